@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+
+// What the patches to ACO call. ACO compiles this header as C++17.
+
+#pragma once
+
+struct nir_alu_instr;
+
+namespace aco {
+struct Instruction;
+struct isel_context;
+class Program;
+}  // namespace aco
+
+namespace halfwave {
+
+// Whether the result lives in a VGPR even when it is uniform.
+bool needs_vgpr(const nir_alu_instr* alu);
+
+// Returns false to leave the instruction to ACO.
+bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu);
+
+// Whether `arithmetic` must round to f32 before `conversion` rounds it to f16.
+bool must_round_apart(const aco::Program* program, const aco::Instruction* arithmetic,
+                      const aco::Instruction* conversion);
+
+void after_optimizer(aco::Program* program);
+void after_hardware_lowering(aco::Program* program);
+
+}  // namespace halfwave

@@ -1,0 +1,52 @@
+project(
+  'halfwave',
+  ['c', 'cpp'],
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.4',
+  default_options: ['buildtype=release', 'optimization=2', 'b_ndebug=true', 'cpp_std=c++20', 'warning_level=2'],
+)
+
+# Mesa's patched sources include our hooks.
+add_global_arguments('-I' + meson.current_source_dir() / 'include', language: ['c', 'cpp'])
+add_project_arguments('-Werror', '-Wshadow', language: ['c', 'cpp'])
+add_project_arguments('-DHALFWAVE_VERSION="@0@"'.format(meson.project_version()), language: 'cpp')
+
+cpp = meson.get_compiler('cpp')
+inc_halfwave = include_directories('src')
+
+# Everything that a user runs sits in one folder, in the build tree and when installed.
+private_dir = get_option('libdir') / 'halfwave'
+
+subdir('src/mesa')
+subdir('src/target')
+subdir('src/lower')
+subdir('src/select')
+subdir('src/machine')
+subdir('src/driver')
+
+driver_library = shared_library(
+  'vulkan_halfwave',
+  link_whole: [mesa.get_variable('libvulkan_radeon')],
+  dependencies: [driver_dep],
+  link_args: driver_link_args,
+  install: true,
+  install_dir: private_dir,
+)
+driver_manifest = configure_file(
+  input: 'src/driver/halfwave_icd.json.in',
+  output: 'halfwave_icd.json',
+  configuration: {'API_VERSION': vulkan_api_version},
+  install_dir: private_dir,
+)
+subdir('drirc.d')
+
+products = [driver_library]
+if not get_option('driver_only')
+  if get_option('tests')
+    subdir('tests')
+  endif
+endif
+
+# Mesa defines many targets that we do not need, so the scripts build this one.
+alias_target('products', products)
