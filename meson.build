@@ -19,16 +19,11 @@ inc_halfwave = include_directories('src')
 private_dir = get_option('libdir') / 'halfwave'
 
 subdir('src/mesa')
-subdir('src/target')
-subdir('src/lower')
-subdir('src/select')
-subdir('src/machine')
-subdir('src/driver')
+subdir('src')
 
 driver_library = shared_library(
   'vulkan_halfwave',
-  link_whole: [mesa.get_variable('libvulkan_radeon')],
-  dependencies: [driver_dep],
+  link_whole: [mesa.get_variable('libvulkan_radeon'), compiler_library],
   link_args: driver_link_args,
   install: true,
   install_dir: private_dir,

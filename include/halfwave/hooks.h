@@ -6,10 +6,12 @@
 #define HALFWAVE_HOOKS_H
 
 #ifdef __cplusplus
+#include <cstddef>
 #include <cstdint>
 extern "C" {
 #else
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #endif
 
@@ -27,12 +29,12 @@ void halfwave_options_destroy(struct halfwave_options* options);
 
 /* Differs between any two settings that may give different code. */
 uint64_t halfwave_cache_key(const struct halfwave_options* options);
-const char* halfwave_driver_info(const struct halfwave_options* options);
+const char* halfwave_driver_info(const struct halfwave_options* options, unsigned family, bool use_llvm);
 const char* halfwave_drirc_directory(void);
 bool halfwave_explains(const struct halfwave_options* options);
 
 /* The options to compile with for an `enum radeon_family`, or NULL for stock code. Every hook
- * below accepts NULL, and then does nothing. */
+ * below that takes options accepts NULL, and then does nothing. */
 const struct halfwave_options* halfwave_options_for_chip(const struct halfwave_options* options, unsigned family,
                                                          bool use_llvm);
 
@@ -44,7 +46,11 @@ struct nir_def* halfwave_clamp_bound(const struct halfwave_options* options, str
 bool halfwave_may_relax(const struct halfwave_options* options, const struct nir_builder* builder,
                         const struct glsl_type* result_type, unsigned spirv_opcode, unsigned extended_opcode);
 
-void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir);
+void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir, const uint32_t* words, size_t word_count);
+
+/* For NIR's unsigned range analysis: our `nir_op`s, bounded by their sources' bounds. */
+bool halfwave_has_upper_bound(unsigned op);
+uint32_t halfwave_upper_bound(unsigned op, const uint32_t* source_bounds);
 
 struct halfwave_stage {
   const struct halfwave_options* options;

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT
+
+// What the user asked of the compiler: HALFWAVE, HALFWAVE_DEBUG and HALFWAVE_EXPLAIN.
+
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace halfwave {
+
+enum class Mode { Off, Safe, Fast };
+
+inline constexpr std::array<std::string_view, 3> kModeNames = {"off", "safe", "fast"};
+
+// What HALFWAVE_DEBUG=no-NAME turns off.
+enum class Pass { Relax, MinMax, Factor, Narrow, Dot2, Dequant, Bytes, Pack, Unmix, Copies };
+
+struct PassInfo {
+  std::string_view name;
+  std::string_view summary;
+};
+
+inline constexpr auto kPasses = std::to_array<PassInfo>({
+    {"relax", "RelaxedPrecision as f16 (mode fast)"},
+    {"minmax", "min/max networks as med3, min3 and max3"},
+    {"factor", "common factors and offsets taken out of sums"},
+    {"narrow", "f32 arithmetic between f16 values as f16"},
+    {"dot2", "sums of f16 products as dot2 (mode fast)"},
+    {"dequant", "cheap conversions of small integers to floats"},
+    {"bytes", "byte vectors computed in place"},
+    {"pack", "pairing and unpairing of 16-bit operations"},
+    {"unmix", "shared conversions in place of mix instructions"},
+    {"copies", "cheaper half-register copies"},
+});
+
+struct Settings {
+  Mode mode = Mode::Safe;
+  std::bitset<kPasses.size()> disabled_passes;
+  bool dump_nir = false;
+  // Where remarks go; empty if nobody asked for them.
+  std::string explain_path;
+
+  bool runs(Pass pass) const { return !disabled_passes[static_cast<std::size_t>(pass)]; }
+  bool is_fast() const { return mode == Mode::Fast; }
+  std::uint64_t cache_key() const;
+};
+
+// Reads the environment, which overrides `drirc_mode`. Says on standard error what is invalid.
+std::optional<Settings> read_settings(std::string_view drirc_mode);
+
+}  // namespace halfwave

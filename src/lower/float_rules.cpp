@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT
+
+#include "lower/float_rules.h"
+
+#include <cmath>
+
+namespace halfwave {
+namespace {
+
+constexpr unsigned kMaxMoveDepth = 4;
+
+bool only_read_as_float(const nir_def* def, unsigned depth) {
+  nir_foreach_use_including_if (use, def) {
+    if (nir_src_is_if(use) || nir_src_parent_instr(use)->type != nir_instr_type_alu) return false;
+    const nir_alu_instr* user = nir_instr_as_alu(nir_src_parent_instr(use));
+    // ACO negates and takes absolute values with integer operations where it can.
+    const bool passes_bits_on = nir_op_is_vec_or_mov(user->op) || user->op == nir_op_bcsel ||
+                                user->op == nir_op_fneg || user->op == nir_op_fabs;
+    if (passes_bits_on) {
+      if (depth == kMaxMoveDepth || !only_read_as_float(&user->def, depth + 1)) return false;
+      continue;
+    }
+    for (unsigned i = 0; i < nir_op_infos[user->op].num_inputs; i++) {
+      const nir_alu_type type = nir_op_infos[user->op].input_types[i];
+      if (&user->src[i].src == use && nir_alu_type_get_base_type(type) != nir_type_float) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool FloatRules::may_be(Lane lane, fp_class_mask classes) {
+  // A denormal that is flushed is a zero too.
+  if (lane.is_constant() && (classes & FP_CLASS_ANY_ZERO) && std::abs(lane.as_float()) < smallest_normal(lane.bits())) {
+    return true;
+  }
+  return nir_analyze_fp_class(&classes_, lane.def) & classes;
+}
+
+double smallest_normal(unsigned bits) { return std::ldexp(1.0, bits == 16 ? -14 : bits == 32 ? -126 : -1022); }
+
+bool only_read_as_float(const nir_def* def) { return only_read_as_float(def, 0); }
+
+}  // namespace halfwave

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+
+#include "lower/pipeline.h"
+
+#include <cstdio>
+
+#include "compiler/spirv/spirv.h"
+#include "lower/minmax/minmax.h"
+#include "lower/pass.h"
+
+namespace halfwave {
+namespace {
+
+void dump(const halfwave_stage& stage, const char* when, std::string_view pass) {
+  if (!stage.options->settings.dump_nir) return;
+  flockfile(stderr);
+  std::fprintf(stderr, "halfwave: NIR %s %s\n", when, std::string(pass).c_str());
+  nir_print_shader(stage.nir, stderr);
+  funlockfile(stderr);
+}
+
+bool run_always(const halfwave_stage& stage, std::string_view name, PassFunction pass) {
+  const halfwave_options& options = *stage.options;
+  dump(stage, "before", name);
+  bool progress = false;
+  nir_foreach_function_impl (impl, stage.nir) {
+    const PassContext context{options.settings, *options.chip, stage.wave_size, Costs(*options.chip, stage.wave_size),
+                              stage.nir,        impl};
+    progress |= nir_progress(pass(context), impl, nir_metadata_control_flow);
+  }
+  if (!progress) return false;
+
+  nir_validate_shader(stage.nir, std::string(name).c_str());
+  nir_opt_copy_prop(stage.nir);
+  nir_opt_dce(stage.nir);
+  dump(stage, "after", name);
+  return true;
+}
+
+bool run(const halfwave_stage& stage, Pass id, PassFunction pass) {
+  return stage.optimize && stage.options->settings.runs(id) &&
+         run_always(stage, kPasses[static_cast<int>(id)].name, pass);
+}
+
+// Capabilities are the first instructions of a module, after its five header words.
+bool may_preserve_nan(std::span<const std::uint32_t> words) {
+  for (std::size_t i = 5; i + 1 < words.size() && (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2) {
+    const std::uint32_t capability = words[i + 1];
+    if (capability == SpvCapabilitySignedZeroInfNanPreserve || capability == SpvCapabilityFloatControls2) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void lower_after_spirv(const halfwave_options&, nir_shader* nir, std::span<const std::uint32_t> words) {
+  if (may_preserve_nan(words)) mark_strict_comparisons(nir);
+}
+
+void lower_before_algebraic(const halfwave_stage&) {}
+
+void lower_after_algebraic(const halfwave_stage& stage) {
+  run(stage, Pass::MinMax, lower_min_max);
+  run_always(stage, "clamp bounds", remove_clamp_bounds);
+}
+
+void lower_after_vectorize(const halfwave_stage&) {}
+
+}  // namespace halfwave

@@ -1,0 +1,35 @@
+# The compiler: all of our code that is linked into the driver.
+
+compiler_sources = files(
+  'core/remarks.cpp',
+  'core/settings.cpp',
+  'driver/nir_hooks.cpp',
+  'driver/options.cpp',
+  'lower/float_rules.cpp',
+  'lower/lanes.cpp',
+  'lower/minmax/cover.cpp',
+  'lower/minmax/cuts.cpp',
+  'lower/minmax/legality.cpp',
+  'lower/minmax/minmax.cpp',
+  'lower/minmax/network.cpp',
+  'lower/operands.cpp',
+  'lower/pass.cpp',
+  'lower/pipeline.cpp',
+  'machine/pipeline.cpp',
+  'select/three_input.cpp',
+  'target/chip.cpp',
+  'target/costs.cpp',
+)
+
+compiler_library = static_library(
+  'compiler',
+  compiler_sources,
+  include_directories: inc_halfwave,
+  dependencies: mesa_headers_dep,
+  gnu_symbol_visibility: 'inlineshidden',
+)
+
+driver_link_args = []
+foreach name : ['ld_args_build_id', 'ld_args_bsymbolic', 'ld_args_gc_sections', 'vulkan_icd_link_args']
+  driver_link_args += mesa.get_variable(name)
+endforeach

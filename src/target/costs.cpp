@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+
+#include "target/costs.h"
+
+namespace halfwave {
+namespace {
+
+constexpr Cost kFullRate = 1024 + 1;
+constexpr Cost kDoubleRate = 512 + 1;
+// VOPD needs two independent neighbours whose register banks differ; most find one.
+constexpr Cost kUsuallyPaired = 640 + 1;
+
+}  // namespace
+
+Costs::Costs(const Chip& chip, unsigned wave_size)
+    : ordinary(kFullRate), simple_16bit(kFullRate), simple_f32(kFullRate), mix(kFullRate), dot2(kFullRate) {
+  if (!chip.has_dual_issue()) return;
+  if (wave_size == 64) {
+    simple_16bit = simple_f32 = dot2 = kDoubleRate;
+  } else {
+    simple_f32 = kUsuallyPaired;
+  }
+}
+
+}  // namespace halfwave
