@@ -38,6 +38,7 @@ subdir('drirc.d')
 
 products = [driver_library]
 if not get_option('driver_only')
+  subdir('src/vulkan')
   if get_option('tests')
     subdir('tests')
   endif

@@ -1,0 +1,54 @@
+# A plain Vulkan client. It takes headers from Mesa, which are newer than the system's, and nothing else.
+
+# Vulkan's structs are meant to be filled in part.
+vulkan_headers_dep = declare_dependency(
+  include_directories: inc_halfwave,
+  dependencies: declare_dependency(include_directories: mesa.get_variable('inc_include')).as_system(),
+  compile_args: '-Wno-missing-field-initializers',
+)
+fmt_dep = dependency('fmt')
+
+# scripts/lib/shader-tools.sh builds these into .deps. Without that folder, they come from the system.
+shader_tools_prefix = meson.project_source_root() / '.deps'
+shader_tools_deps = [declare_dependency(compile_args: '-isystem' + shader_tools_prefix / 'include')]
+foreach name : ['glslang', 'glslang-default-resource-limits', 'SPIRV-Tools', 'spirv-cross-core']
+  shader_tools_deps += cpp.find_library(name, dirs: shader_tools_prefix / 'lib')
+endforeach
+
+spirv_grammar = mesa_source_dir / 'src/compiler/spirv/spirv.core.grammar.json'
+registry_source = custom_target(
+  input: ['gen_registry.py', mesa.get_variable('vk_api_xml')],
+  output: 'registry.cpp',
+  command: [find_program('python3'), '@INPUT@', spirv_grammar, '@OUTPUT@'],
+)
+
+# The part that does not call the loader, and so can be used in a layer.
+vulkan_queries_dep = declare_dependency(
+  link_with: static_library(
+    'vulkan_queries',
+    ['executables.cpp', registry_source],
+    dependencies: vulkan_headers_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: vulkan_headers_dep,
+)
+
+vulkan_client_dep = declare_dependency(
+  link_with: static_library(
+    'vulkan_client',
+    files(
+      'api.cpp',
+      'buffer.cpp',
+      'device.cpp',
+      'dispatch.cpp',
+      'files.cpp',
+      'glsl.cpp',
+      'pipeline.cpp',
+      'requirements.cpp',
+      'shader.cpp',
+      'spirv.cpp',
+    ),
+    dependencies: [vulkan_queries_dep, fmt_dep, shader_tools_deps, dependency('vulkan'), dependency('threads')],
+  ),
+  dependencies: [vulkan_queries_dep, fmt_dep],
+)
