@@ -39,6 +39,15 @@ subdir('drirc.d')
 products = [driver_library]
 if not get_option('driver_only')
   subdir('src/vulkan')
+  subdir('src/stats')
+  subdir('src/cli')
+  command = executable('halfwave', cli_sources, dependencies: cli_deps, install: true, install_dir: private_dir)
+  products += command
+  products += custom_target(
+    input: mesa.get_variable('libamdgpu_noop_drm_shim'),
+    output: 'libamdgpu_noop_drm_shim.so',
+    command: ['cp', '@INPUT@', '@OUTPUT@'],
+  )
   if get_option('tests')
     subdir('tests')
   endif

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+#include "cli/diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <dtl/dtl.hpp>
+#include <sstream>
+
+#include "stats/comparison.h"
+
+namespace halfwave::cli {
+namespace {
+
+constexpr size_t kMaxColumnWidth = 76;
+
+// One instruction or label a line, without the encodings.
+std::vector<std::string> code_lines(std::string_view assembly) {
+  std::vector<std::string> lines;
+  std::istringstream stream{std::string(assembly)};
+  for (std::string line; std::getline(stream, line);) {
+    line.erase(std::min(line.find(';'), line.size()));
+    line.erase(line.find_last_not_of(" \t") + 1);
+    line.erase(0, line.find_first_not_of(" \t"));
+    if (!line.empty()) lines.push_back(line);
+  }
+  return lines;
+}
+
+// Registers are left out, since one change renumbers them everywhere.
+std::vector<size_t> opcode_hashes(const std::vector<std::string>& lines) {
+  std::vector<size_t> hashes;
+  hashes.reserve(lines.size());
+  for (const std::string& line : lines) hashes.push_back(std::hash<std::string>()(line.substr(0, line.find(' '))));
+  return hashes;
+}
+
+}  // namespace
+
+std::string format_code_diff(std::string_view stock, std::string_view ours) {
+  const std::vector<std::string> left = code_lines(stock);
+  const std::vector<std::string> right = code_lines(ours);
+  dtl::Diff<size_t> diff(opcode_hashes(left), opcode_hashes(right));
+  diff.compose();
+
+  size_t width = 16;
+  for (const std::string& line : left) width = std::clamp(line.size(), width, kMaxColumnWidth);
+  std::string text;
+  const auto print = [&](std::string_view before, char mark, std::string_view after) {
+    text += fmt::format("{:<{}} {} {}", before, width, mark, after);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  };
+  print("stock (mode off)", ' ', "halfwave");
+
+  size_t next_left = 0;
+  size_t next_right = 0;
+  size_t removed = 0;
+  size_t added = 0;
+  const auto print_differences = [&] {
+    for (; removed > 0 && added > 0; removed--, added--) print(left[next_left++], '|', right[next_right++]);
+    for (; removed > 0; removed--) print(left[next_left++], '<', "");
+    for (; added > 0; added--) print("", '>', right[next_right++]);
+  };
+  for (const auto& [hash, edit] : diff.getSes().getSequence()) {
+    removed += edit.type == dtl::SES_DELETE;
+    added += edit.type == dtl::SES_ADD;
+    if (edit.type != dtl::SES_COMMON) continue;
+    print_differences();
+    print(left[next_left++], ' ', right[next_right++]);
+  }
+  print_differences();
+  return text;
+}
+
+std::string format_statistics_diff(const vulkan::Executable& stock, const vulkan::Executable& ours) {
+  constexpr std::string_view kAlwaysShown[] = {"VGPRs", "Subgroups per SIMD", "Instructions", "Inverse Throughput",
+                                               "VALU"};
+  std::string text = fmt::format("{:<20}{:>10}{:>10}{:>10}\n", "", "stock", "halfwave", "change");
+  for (const auto& [name, before] : stock.statistics) {
+    const std::optional<uint64_t> after = ours.statistic(name);
+    if (!after || stats::is_hash(name) || (before == *after && std::ranges::count(kAlwaysShown, name) == 0)) continue;
+    text += fmt::format("{:<20}{:>10}{:>10}{:>10}\n", name, before, *after,
+                        stats::format_percent(stats::percent_change(before, *after)));
+  }
+  return text;
+}
+
+}  // namespace halfwave::cli

@@ -1,0 +1,29 @@
+# One file for each subcommand, in the order of --help.
+subcommand_sources = files(
+  'run.cpp',
+  'compile.cpp',
+  'stats.cpp',
+  'compare.cpp',
+)
+
+cli_sources = subcommand_sources + files(
+  'diff.cpp',
+  'driver.cpp',
+  'explain.cpp',
+  'files.cpp',
+  'isolate.cpp',
+  'main.cpp',
+  'report_text.cpp',
+  'shader_job.cpp',
+  'terminal.cpp',
+)
+
+# CLI11 is most of the command's compile time, and its speed does not matter.
+parser_library = static_library(
+  'parser',
+  'parser.cpp',
+  dependencies: [dependency('CLI11'), vulkan_headers_dep],
+  override_options: ['optimization=0'],
+)
+
+cli_deps = [vulkan_client_dep, stats_dep, dependency('libxxhash'), declare_dependency(link_with: parser_library)]

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+// halfwave run: any Vulkan program, on our driver.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "cli/driver.h"
+#include "cli/files.h"
+#include "cli/terminal.h"
+
+namespace halfwave::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Asks the kernel, since starting the driver here would slow every launch.
+bool has_amd_gpu() {
+  std::error_code error;
+  for (const fs::directory_entry& node : fs::directory_iterator("/sys/class/drm", error)) {
+    if (fs::read_symlink(node.path() / "device/driver", error).filename() == "amdgpu") return true;
+  }
+  return false;
+}
+
+// Returns the status that a shell gives a command that it cannot start.
+int become(const std::vector<std::string>& command) {
+  execute(command);
+  const int error = errno;
+  complain(fmt::format("cannot run {}: {}", command.front(), std::strerror(error)));
+  return error == ENOENT ? 127 : 126;
+}
+
+class Run : public Subcommand {
+ public:
+  std::vector<Option> options() override {
+    return {
+        driver_.gpu_option(),
+        driver_.mode_option(),
+        {"--profile", &profile_, "FILE", "Write the instructions that the virtual GPU executes to this file"},
+        {"--budget", &budget_, "N", "Fail a dispatch on the virtual GPU after this many instructions"},
+    };
+  }
+
+  std::vector<std::string>* command_line() override { return &command_; }
+
+  int run() override {
+    const bool is_virtual = !driver_.gpu.empty() || std::getenv("HALFWAVE_GPU");
+    if (!is_virtual && (!profile_.empty() || budget_ > 0)) {
+      throw std::runtime_error("--profile and --budget need a virtual GPU; name a chip with --gpu");
+    }
+    export_driver(driver_);
+    if (!profile_.empty()) {
+      const OutputFile writable(profile_);
+      setenv("HALFWAVE_PROFILE", fs::absolute(profile_).c_str(), true);
+    }
+    if (budget_ > 0) setenv("HALFWAVE_BUDGET", std::to_string(budget_).c_str(), true);
+    // Only a warning: the command may not need a GPU. But some programs fall back to the CPU without a word.
+    if (!is_virtual && !std::getenv("HALFWAVE_DRIVER") && !has_amd_gpu()) {
+      complain("warning: no AMD GPU was found; to use a virtual one, name a chip, as in --gpu navi21");
+    }
+    return become(command_);
+  }
+
+ private:
+  DriverChoice driver_;
+  std::string profile_;
+  uint64_t budget_ = 0;
+  std::vector<std::string> command_;
+};
+
+Registration<Run> registration("run", "Run a Vulkan program on Halfwave's driver");
+
+}  // namespace
+}  // namespace halfwave::cli

@@ -1,0 +1,10 @@
+# Statistics files: writing, reading and comparing them.
+stats_dep = declare_dependency(
+  link_with: static_library(
+    'stats',
+    files('comparison.cpp', 'parse_csv.cpp', 'write_csv.cpp'),
+    dependencies: [vulkan_queries_dep, fmt_dep, cpp.find_library('csv')],
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: [vulkan_queries_dep, fmt_dep],
+)
