@@ -42,7 +42,26 @@ if not get_option('driver_only')
   subdir('src/stats')
   subdir('src/cli')
   command = executable('halfwave', cli_sources, dependencies: cli_deps, install: true, install_dir: private_dir)
-  products += command
+  subdir('src/layer')
+  stats_layer = shared_module(
+    'halfwave_stats',
+    layer_sources,
+    dependencies: stats_dep,
+    gnu_symbol_visibility: 'inlineshidden',
+    # The loader unloads a layer with each instance, and it would forget what it has recorded.
+    link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+    install: true,
+    install_dir: private_dir,
+  )
+  configure_file(
+    input: 'src/layer/halfwave_stats.json.in',
+    output: 'halfwave_stats.json',
+    configuration: {'API_VERSION': vulkan_api_version},
+    install_dir: private_dir,
+  )
+  subdir('src/demo')
+  demo = executable('halfwave-demo', demo_sources, dependencies: [vulkan_client_dep, stats_dep])
+  products += [command, stats_layer, demo]
   products += custom_target(
     input: mesa.get_variable('libamdgpu_noop_drm_shim'),
     output: 'libamdgpu_noop_drm_shim.so',

@@ -11,7 +11,8 @@ BUILD_PACKAGES=(
   libx11-xcb-dev libxcb-dri3-dev libxcb-present-dev libxcb-randr0-dev libxcb-shm0-dev
   libxcb-sync-dev libxcb-xfixes0-dev libxrandr-dev libxshmfence-dev
   # The command
-  libcli11-dev libcsv-dev libdtl-dev libfmt-dev libkainjow-mustache-dev libvulkan-dev libxxhash-dev
+  libcli11-dev libcsv-dev libdtl-dev libfmt-dev libkainjow-mustache-dev
+  libspirv-cross-c-shared-dev libvulkan-dev libxxhash-dev
 )
 
 TEST_PACKAGES=(

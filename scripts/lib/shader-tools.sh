@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Builds the Khronos shader libraries into .deps, as static libraries.
 #
-# Debian 12's glslang is too old for Mesa, its SPIRV-Tools rejects float_controls2, and its
-# SPIRV-Cross cannot parse cooperative matrices, so their sources come from Debian 13.
+# Debian 12's glslang is too old for Mesa, and its SPIRV-Tools rejects float_controls2,
+# so their sources come from Debian 13.
 
 unpack_debian_source() {
   local package=$1 downloads=$DEPS/downloads/$1
@@ -40,19 +40,9 @@ build_spirv_tools() {
   cp "$source/out/source/libSPIRV-Tools.a" "$DEPS/lib/"
 }
 
-# Only the core, which does reflection.
-build_spirv_cross() {
-  local source=$DEPS/src/spirv-cross
-  unpack_debian_source spirv-cross
-  configure_with_cmake spirv-cross -DSPIRV_CROSS_CLI=OFF -DSPIRV_CROSS_ENABLE_TESTS=OFF
-  quietly ninja -C "$source/out" -j "$(nproc)" spirv-cross-core
-  install -D -m 644 -t "$DEPS/include/spirv_cross" "$source"/spirv*.hpp
-  install -D -m 644 -t "$DEPS/lib" "$source/out/libspirv-cross-core.a"
-}
-
 install_shader_tools() {
   local tool
-  for tool in glslang spirv_tools spirv_cross; do
+  for tool in glslang spirv_tools; do
     [ -e "$DEPS/$tool.done" ] && continue
     say "Building ${tool/_/-} from Debian 13's source into .deps"
     "build_$tool"

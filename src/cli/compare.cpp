@@ -55,6 +55,7 @@ class Compare : public Subcommand {
     }
 
     const Report report{before_, after_, comparison, find_metric(comparison, metric_), top_};
+    if (!html_.empty()) OutputFile(html_, {before_, after_}).write(format_html(report));
     fmt::print("{}", printable(format_text(report)));
     if (!fail_) return 0;
 

@@ -13,9 +13,18 @@ cli_sources = subcommand_sources + files(
   'files.cpp',
   'isolate.cpp',
   'main.cpp',
+  'recording.cpp',
+  'report_html.cpp',
   'report_text.cpp',
   'shader_job.cpp',
+  'supervise.cpp',
   'terminal.cpp',
+)
+
+cli_sources += configure_file(
+  input: 'report_template.h.in',
+  output: 'report_template.h',
+  configuration: {'TEXT': import('fs').read('report.html')},
 )
 
 # CLI11 is most of the command's compile time, and its speed does not matter.

@@ -2,10 +2,10 @@
 // halfwave run: any Vulkan program, on our driver.
 #include <fmt/core.h>
 
-#include <cstring>
-
 #include "cli/driver.h"
 #include "cli/files.h"
+#include "cli/recording.h"
+#include "cli/supervise.h"
 #include "cli/terminal.h"
 
 namespace halfwave::cli {
@@ -22,12 +22,19 @@ bool has_amd_gpu() {
   return false;
 }
 
-// Returns the status that a shell gives a command that it cannot start.
-int become(const std::vector<std::string>& command) {
-  execute(command);
-  const int error = errno;
-  complain(fmt::format("cannot run {}: {}", command.front(), std::strerror(error)));
-  return error == ENOENT ? 127 : 126;
+// Ctrl-C is the usual way to stop a server, so what was recorded counts however the command ends.
+int record_statistics(const std::vector<std::string>& command, const std::string& path) {
+  const OutputFile output(path);
+  const Recording recording;
+  const int status = supervise(command);
+  const std::vector<stats::Row> rows = recording.rows();
+  if (rows.empty() && status != 0) {
+    complain(fmt::format("the command failed before it compiled a pipeline, so {} was not written", path));
+  } else {
+    output.write(stats::to_csv(rows));
+    complain(fmt::format("wrote {} to {}", count_of(rows.size(), "shader"), path));
+  }
+  return status;
 }
 
 class Run : public Subcommand {
@@ -36,6 +43,7 @@ class Run : public Subcommand {
     return {
         driver_.gpu_option(),
         driver_.mode_option(),
+        {"--stats", &stats_, "FILE", "Write the statistics of every pipeline that the command compiles, as CSV"},
         {"--profile", &profile_, "FILE", "Write the instructions that the virtual GPU executes to this file"},
         {"--budget", &budget_, "N", "Fail a dispatch on the virtual GPU after this many instructions"},
     };
@@ -58,11 +66,12 @@ class Run : public Subcommand {
     if (!is_virtual && !std::getenv("HALFWAVE_DRIVER") && !has_amd_gpu()) {
       complain("warning: no AMD GPU was found; to use a virtual one, name a chip, as in --gpu navi21");
     }
-    return become(command_);
+    return stats_.empty() ? become(command_) : imitate(record_statistics(command_, stats_));
   }
 
  private:
   DriverChoice driver_;
+  std::string stats_;
   std::string profile_;
   uint64_t budget_ = 0;
   std::vector<std::string> command_;

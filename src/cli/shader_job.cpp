@@ -81,8 +81,7 @@ uint64_t pipeline_hash(const vulkan::Shader& shader, const vulkan::Specializatio
   uint64_t hash = XXH64(shader.spirv.data(), shader.spirv.size() * sizeof(uint32_t), 0);
   hash = XXH64(shader.entry_point.data(), shader.entry_point.size(), hash);
   for (const auto& [id, bits] : specialization) hash = XXH64(&bits, sizeof bits, hash + id);
-  // With a letter in front, no spreadsheet takes it for a number.
-  return hash | uint64_t{0xc} << 60;
+  return stats::spreadsheet_safe_hash(hash);
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ void for_each_record(std::string_view text, char separator, const std::function<
     deliver();
   }
   if (!well_formed || csv_fini(&parser, on_cell, on_record, &state) != 0) {
-    throw std::runtime_error("a quotation mark in the next row is stray or never closed");
+    throw std::runtime_error("a quotation mark is stray or never closed");
   }
   deliver();
 }
@@ -108,14 +108,12 @@ class Parser {
   explicit Parser(char separator) : decimal_mark_(separator == ';' ? ',' : '.') {}
 
   void add(Cells& cells) {
-    records_++;
     if (cells.size() > kMaxColumns) throw std::runtime_error(fmt::format("more than {} columns", kMaxColumns));
     if (std::ranges::all_of(cells, &std::string::empty)) return;
     if (std::ranges::find(cells, kColumnNames[kHash]) != cells.end()) return read_header(cells);
     if (!header_.empty()) read_row(cells);  // what comes before the header is a title
   }
 
-  size_t records() const { return records_; }
   bool found_header() const { return !header_.empty(); }
   std::vector<Row> take_rows() { return std::move(rows_); }
 
@@ -184,7 +182,6 @@ class Parser {
   }
 
   char decimal_mark_;
-  size_t records_ = 0;
   Cells header_;
   std::array<size_t, kColumnCount> positions_{};
   std::vector<Row> rows_;
@@ -195,10 +192,14 @@ class Parser {
 std::vector<Row> parse_csv(std::string_view text) {
   const char separator = find_separator(text);
   Parser parser(separator);
+  size_t row = 1;
   try {
-    for_each_record(text, separator, [&](Cells& cells) { parser.add(cells); });
+    for_each_record(text, separator, [&](Cells& cells) {
+      parser.add(cells);
+      row++;
+    });
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("row {}: {}", parser.records(), error.what()));
+    throw std::runtime_error(fmt::format("row {}: {}", row, error.what()));
   }
   if (!parser.found_header()) throw std::runtime_error(std::string(kNotStatistics));
   return parser.take_rows();

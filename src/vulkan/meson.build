@@ -8,7 +8,7 @@ vulkan_headers_dep = declare_dependency(
 )
 fmt_dep = dependency('fmt')
 
-# scripts/lib/shader-tools.sh builds these into .deps. Without that folder, they come from the system.
+# Each comes from .deps if scripts/lib/shader-tools.sh has built it there, else from the system.
 shader_tools_prefix = meson.project_source_root() / '.deps'
 shader_tools_deps = [declare_dependency(compile_args: '-isystem' + shader_tools_prefix / 'include')]
 foreach name : ['glslang', 'glslang-default-resource-limits', 'SPIRV-Tools', 'spirv-cross-core']

@@ -33,17 +33,17 @@ void require_capability(const Device& device, uint32_t number) {
                                 *capability->enablers.begin()));
 }
 
-void require_workgroup_size(const Device& device, const Shader& shader, const Specialization& specialization) {
+void require_room(const Device& device, const Workgroup& workgroup) {
   const VkPhysicalDeviceLimits& limits = device.properties().limits;
   uint64_t invocations = 1;
   for (size_t axis = 0; axis < 3; axis++) {
-    const std::optional<uint32_t> id = shader.workgroup_ids[axis];
-    const uint64_t size = id && specialization.contains(*id) ? specialization.at(*id) : shader.workgroup_size[axis];
+    const uint32_t size = workgroup.size[axis];
     if (size == 0) throw Error("the shader's workgroup size is 0");
     require_at_most(device, size, limits.maxComputeWorkGroupSize[axis], "workgroup size");
     invocations *= size;
   }
   require_at_most(device, invocations, limits.maxComputeWorkGroupInvocations, "workgroup size");
+  require_at_most(device, workgroup.shared_bytes, limits.maxComputeSharedMemorySize, "shared memory size");
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ void require_support(const Device& device, const Shader& shader, const PipelineO
   require_wave_size(device, options.wave_size);
   if (options.capture != Capture::Nothing) require(device, "pipelineExecutableInfo", "statistics");
   if (shader.stage == Stage::Fragment) require(device, "graphicsPipelineLibrary", "a fragment shader on its own");
-  if (shader.stage == Stage::Compute) require_workgroup_size(device, shader, options.specialization);
+  if (shader.stage == Stage::Compute) require_room(device, workgroup_of(shader, options.specialization));
 
   const VkPhysicalDeviceLimits& limits = device.properties().limits;
   require_at_most(device, shader.push_constant_bytes, limits.maxPushConstantsSize, "push constant size");

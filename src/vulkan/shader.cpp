@@ -7,16 +7,59 @@
 #include <algorithm>
 
 #include "vulkan/error.h"
+#include "vulkan/instructions.h"
 
 namespace halfwave::vulkan {
 namespace {
 
 using spirv_cross::SPIRType;
 
+// SPIRV-Cross stops at a declaration that it does not know. These never describe a binding, so plain ones can
+// stand in for them.
+Spirv without_new_declarations(const Spirv& spirv) {
+  enum : uint32_t {
+    kExtInstWithForwardRefs = 4433,
+    kTypeCooperativeMatrix = 4456,
+    kConstantCompositeReplicate = 4461,
+    kSpecConstantCompositeReplicate = 4462,
+  };
+  Spirv plain(spirv.begin(), spirv.begin() + kSpirvHeaderWords);
+  const auto emit = [&](uint32_t opcode, std::initializer_list<uint32_t> operands) {
+    plain.push_back((operands.size() + 1) << spv::WordCountShift | opcode);
+    plain.insert(plain.end(), operands);
+  };
+  for (const Instruction words : split_instructions(spirv)) {
+    const uint32_t opcode = words.size() >= 3 ? opcode_of(words) : uint32_t{spv::OpNop};
+    if (opcode == kTypeCooperativeMatrix || (opcode == spv::OpTypeFloat && words[2] == 8)) {
+      emit(spv::OpTypeInt, {words[1], 8, 0});
+    } else if (opcode == kConstantCompositeReplicate || opcode == kSpecConstantCompositeReplicate) {
+      emit(spv::OpUndef, {words[1], words[2]});
+    } else if (opcode != kExtInstWithForwardRefs) {
+      plain.insert(plain.end(), words.begin(), words.end());
+    }
+  }
+  return plain;
+}
+
 class Module : public spirv_cross::Compiler {
  public:
-  using Compiler::Compiler;
+  explicit Module(const Spirv& spirv) : Compiler(without_new_declarations(spirv)) {}
   using Compiler::evaluate_constant_u32;
+
+  // Those that the entry point lists, or before SPIR-V 1.4, all of them.
+  std::vector<spirv_cross::VariableID> shared_variables() const {
+    std::vector<spirv_cross::VariableID> variables;
+    ir.for_each_typed_id<spirv_cross::SPIRVariable>([&](uint32_t id, const spirv_cross::SPIRVariable& variable) {
+      if (variable.storage != spv::StorageClassWorkgroup) return;
+      if (ir.get_spirv_version() < 0x10400 || interface_variable_exists_in_entry_point(id)) variables.emplace_back(id);
+    });
+    return variables;
+  }
+
+  // 0 for a dimension without a size.
+  uint32_t array_length(const SPIRType& type, size_t dimension) const {
+    return type.array_size_literal[dimension] ? type.array[dimension] : evaluate_constant_u32(type.array[dimension]);
+  }
 };
 
 // An array without a size takes it from the layout. This one is small enough for every device.
@@ -25,7 +68,7 @@ constexpr uint32_t kUnsizedArrayLength = 16;
 uint32_t descriptor_count(const Module& module, const SPIRType& type) {
   uint32_t count = 1;
   for (size_t i = 0; i < type.array.size(); i++) {
-    const uint32_t length = type.array_size_literal[i] ? type.array[i] : module.evaluate_constant_u32(type.array[i]);
+    const uint32_t length = module.array_length(type, i);
     count *= length > 0 ? length : kUnsizedArrayLength;
   }
   return count;
@@ -89,21 +132,32 @@ std::vector<SpecConstant> find_constants(const Module& module) {
   return constants;
 }
 
-void find_workgroup_size(const Module& module, Shader& shader) {
+uint32_t workgroup_size(const Module& module, uint32_t axis) {
   std::array<spirv_cross::SpecializationConstant, 3> constants{};
   module.get_work_group_size_specialization_constants(constants[0], constants[1], constants[2]);
+  if (constants[axis].id != 0) return module.evaluate_constant_u32(constants[axis].id);
   const bool by_id = module.get_execution_mode_bitset().get(spv::ExecutionModeLocalSizeId);
-  for (uint32_t axis = 0; axis < 3; axis++) {
-    if (module.has_decoration(constants[axis].id, spv::DecorationSpecId)) {
-      shader.workgroup_ids[axis] = constants[axis].constant_id;
-      shader.workgroup_size[axis] = module.evaluate_constant_u32(constants[axis].id);
-    } else if (by_id) {
-      const uint32_t id = module.get_execution_mode_argument(spv::ExecutionModeLocalSizeId, axis);
-      shader.workgroup_size[axis] = module.evaluate_constant_u32(id);
-    } else {
-      shader.workgroup_size[axis] = module.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
-    }
+  if (!by_id) return module.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
+  return module.evaluate_constant_u32(module.get_execution_mode_argument(spv::ExecutionModeLocalSizeId, axis));
+}
+
+uint64_t packed_bytes(const Module& module, const SPIRType& type) {
+  if (type.pointer) return sizeof(VkDeviceAddress);
+  uint64_t bytes = type.member_types.empty() ? type.width / 8 * type.vecsize * type.columns : 0;
+  for (const spirv_cross::TypeID member : type.member_types) bytes += packed_bytes(module, module.get_type(member));
+  for (size_t i = 0; i < type.array.size(); i++) bytes *= module.array_length(type, i);
+  return bytes;
+}
+
+uint64_t shared_bytes(const Module& module) {
+  uint64_t total = 0;
+  for (const spirv_cross::VariableID variable : module.shared_variables()) {
+    const SPIRType& type = module.get_type(module.get_type_from_variable(variable).parent_type);
+    const uint64_t bytes = packed_bytes(module, type);
+    // Blocks all start at the same address.
+    total = module.has_decoration(type.self, spv::DecorationBlock) ? std::max(total, bytes) : total + bytes;
   }
+  return total;
 }
 
 std::vector<Shader> reflect_valid(const Spirv& spirv) {
@@ -127,12 +181,12 @@ std::vector<Shader> reflect_valid(const Spirv& spirv) {
         .constants = find_constants(module),
         .capabilities = {capabilities.begin(), capabilities.end()},
     };
-    if (compute) find_workgroup_size(module, shader);
     for (const spirv_cross::Resource& block : resources.push_constant_buffers) {
       shader.push_constant_bytes = module.get_declared_struct_size(module.get_type(block.base_type_id));
     }
     shaders.push_back(std::move(shader));
   }
+  std::ranges::sort(shaders, {}, [](const Shader& shader) { return std::tie(shader.entry_point, shader.stage); });
   return shaders;
 }
 
@@ -147,6 +201,23 @@ std::vector<Shader> reflect(const Spirv& spirv) {
   } catch (const spirv_cross::CompilerError& error) {
     throw Error(fmt::format("cannot work out the pipeline layout: {}", error.what()));
   }
+}
+
+Workgroup workgroup_of(const Shader& shader, const Specialization& specialization) {
+  Module module(shader.spirv);
+  module.set_entry_point(shader.entry_point, spv::ExecutionModelGLCompute);
+  for (const spirv_cross::SpecializationConstant& constant : module.get_specialization_constants()) {
+    const auto value = specialization.find(constant.constant_id);
+    if (value != specialization.end()) module.get_constant(constant.id).m.c[0].r[0].u64 = value->second;
+  }
+  Workgroup workgroup;
+  try {
+    for (uint32_t axis = 0; axis < 3; axis++) workgroup.size[axis] = workgroup_size(module, axis);
+    workgroup.shared_bytes = shared_bytes(module);
+  } catch (const spirv_cross::CompilerError&) {
+    return workgroup;  // it evaluates only arithmetic on 32-bit scalars
+  }
+  return workgroup;
 }
 
 Shader make_shader(const Spirv& spirv, std::string_view entry_point) {

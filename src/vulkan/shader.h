@@ -37,12 +37,18 @@ struct Shader {
   std::vector<Binding> bindings;  // by set, then binding
   std::vector<SpecConstant> constants;
   std::vector<uint32_t> capabilities;
-  std::array<uint32_t, 3> workgroup_size{};              // with every constant at its default
-  std::array<std::optional<uint32_t>, 3> workgroup_ids;  // the constants that set it
   size_t push_constant_bytes = 0;
 };
 
-// The module's compute and fragment entry points, of which there is at least one. Validates the module.
+// What a compute shader asks of the device. A size that reflection cannot work out is left at its least.
+struct Workgroup {
+  std::array<uint32_t, 3> size = {1, 1, 1};
+  uint64_t shared_bytes = 0;  // without padding
+};
+
+Workgroup workgroup_of(const Shader& shader, const Specialization& specialization);
+
+// The module's compute and fragment entry points, by name, of which there is at least one. Validates the module.
 std::vector<Shader> reflect(const Spirv& spirv);
 
 // The entry point of that name. With no name, the module must have just one.

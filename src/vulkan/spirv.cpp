@@ -8,39 +8,20 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
-#include <span>
 
 #include "vulkan/error.h"
+#include "vulkan/instructions.h"
 #include "vulkan/registry.h"
 
 namespace halfwave::vulkan {
 namespace {
 
-constexpr size_t kHeaderWords = 5;
 constexpr spv_target_env kEnvironment = SPV_ENV_VULKAN_1_3;
-
-using Instruction = std::span<const uint32_t>;
-
-spv::Op opcode_of(Instruction instruction) { return static_cast<spv::Op>(instruction[0] & spv::OpCodeMask); }
 
 uint32_t first_word(std::string_view bytes) {
   uint32_t word = 0;
   bytes.copy(reinterpret_cast<char*>(&word), sizeof word);
   return word;
-}
-
-std::vector<Instruction> split_instructions(const Spirv& spirv) {
-  if (spirv.size() <= kHeaderWords) throw Error("truncated SPIR-V: it ends before its first instruction");
-  std::vector<Instruction> instructions;
-  for (size_t at = kHeaderWords; at < spirv.size(); at += instructions.back().size()) {
-    const size_t length = spirv[at] >> spv::WordCountShift;
-    if (length == 0) throw Error(fmt::format("invalid SPIR-V: the instruction at byte {} has length 0", at * 4));
-    if (length > spirv.size() - at) {
-      throw Error(fmt::format("truncated SPIR-V: it ends inside the instruction at byte {}", at * 4));
-    }
-    instructions.emplace_back(&spirv[at], length);
-  }
-  return instructions;
 }
 
 // A file can be cut between two instructions, and even between two functions.
@@ -49,7 +30,7 @@ void check_complete(const std::vector<Instruction>& instructions) {
   std::set<uint32_t> needed;
   bool in_function = false;
   for (const Instruction instruction : instructions) {
-    const spv::Op opcode = opcode_of(instruction);
+    const uint32_t opcode = opcode_of(instruction);
     if (opcode == spv::OpFunction || opcode == spv::OpFunctionEnd) in_function = opcode == spv::OpFunction;
     if (instruction.size() < 4) continue;
     if (opcode == spv::OpFunction) defined.insert(instruction[2]);
@@ -66,7 +47,7 @@ void check_complete(const std::vector<Instruction>& instructions) {
 bool is_newer_than_validator(const Spirv& spirv, Instruction declaration) {
   if (opcode_of(declaration) != spv::OpCapability || declaration.size() != 2) return false;
   if (std::ranges::find(kCapabilities, declaration[1], &Capability::number) == kCapabilities.end()) return false;
-  Spirv alone(spirv.begin(), spirv.begin() + kHeaderWords);
+  Spirv alone(spirv.begin(), spirv.begin() + kSpirvHeaderWords);
   alone.insert(alone.end(), declaration.begin(), declaration.end());
   const spvtools::Context context(kEnvironment);
   return spvBinaryParse(context.CContext(), nullptr, alone.data(), alone.size(), nullptr, nullptr, nullptr) ==
@@ -90,6 +71,20 @@ class Tools : public spvtools::SpirvTools {
 };
 
 }  // namespace
+
+std::vector<Instruction> split_instructions(const Spirv& spirv) {
+  if (spirv.size() <= kSpirvHeaderWords) throw Error("truncated SPIR-V: it ends before its first instruction");
+  std::vector<Instruction> instructions;
+  for (size_t at = kSpirvHeaderWords; at < spirv.size(); at += instructions.back().size()) {
+    const size_t length = spirv[at] >> spv::WordCountShift;
+    if (length == 0) throw Error(fmt::format("invalid SPIR-V: the instruction at byte {} has length 0", at * 4));
+    if (length > spirv.size() - at) {
+      throw Error(fmt::format("truncated SPIR-V: it ends inside the instruction at byte {}", at * 4));
+    }
+    instructions.emplace_back(&spirv[at], length);
+  }
+  return instructions;
+}
 
 Spirv assemble_spirv(std::string_view text) {
   Tools tools;

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: MIT
+#include "cli/recording.h"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/driver.h"
+#include "cli/files.h"
+#include "vulkan/files.h"
+
+namespace halfwave::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kRowsFile[] = "rows.csv";
+
+}  // namespace
+
+Recording::Recording() {
+  const fs::path manifest = product_file("halfwave_stats.json");
+  const fs::path library = product_file("libhalfwave_stats.so");
+  std::string folder = fs::absolute(fs::temp_directory_path() / "halfwave-XXXXXX");
+  if (!mkdtemp(folder.data())) throw std::system_error(errno, std::generic_category(), "cannot create " + folder);
+  folder_ = folder;
+
+  // As an implicit layer, every loader finds it, whichever layers the user has chosen.
+  const fs::path layers = folder_ / "vulkan/implicit_layer.d";
+  fs::create_directories(layers);
+  for (const fs::path& file : {manifest, library}) fs::create_symlink(file, layers / file.filename());
+  const char* data_folders = std::getenv("XDG_DATA_DIRS");
+  if (!data_folders || !*data_folders) setenv("XDG_DATA_DIRS", "/usr/local/share:/usr/share", true);
+  prepend_to_variable("XDG_DATA_DIRS", folder_, ':');
+
+  OutputFile(folder_ / kRowsFile).write("");
+  setenv("HALFWAVE_STATS", (folder_ / kRowsFile).c_str(), true);
+}
+
+Recording::~Recording() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+std::vector<stats::Row> Recording::rows() const {
+  std::string csv = vulkan::read_file(folder_ / kRowsFile, SIZE_MAX);
+  csv.erase(csv.rfind('\n') + 1);  // a process that was killed may have left part of a row
+  if (csv.empty()) return {};
+
+  std::vector<stats::Row> rows = stats::parse_csv(csv);
+  std::ranges::stable_sort(rows, {}, [](const stats::Row& row) { return std::tie(row.database, row.hash); });
+  std::set<std::tuple<std::string, uint64_t, std::string, std::optional<uint64_t>>> seen;
+  std::erase_if(rows, [&](const stats::Row& row) {
+    return !seen.emplace(row.database, row.hash, row.executable.name, row.executable.statistic("Hash")).second;
+  });
+  return rows;
+}
+
+}  // namespace halfwave::cli

@@ -1,0 +1,2 @@
+# The Vulkan layer behind `halfwave run --stats`.
+layer_sources = files('layer.cpp', 'recorder.cpp', 'requests.cpp')

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT
+// Appends the statistics of each new pipeline to the CSV file that HALFWAVE_STATS names.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <chrono>
+#include <span>
+#include <string_view>
+
+namespace halfwave::layer {
+
+struct CompiledPipeline {
+  VkPipeline handle;
+  const char* type;
+  std::chrono::nanoseconds wall_time;
+  std::span<const VkPipelineShaderStageCreateInfo> stages;
+  const VkPipelineCreationFeedbackCreateInfo* feedback;
+};
+
+// Safe to call from any thread, while other processes append too.
+void record(PFN_vkGetDeviceProcAddr get_function, VkDevice device, const CompiledPipeline& pipeline);
+
+// Each message is printed once for a process.
+void warn(std::string_view message);
+
+}  // namespace halfwave::layer

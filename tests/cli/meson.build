@@ -1,0 +1,1 @@
+products += executable('application', 'application.cpp', dependencies: [vulkan_client_dep, dependency('threads')])
