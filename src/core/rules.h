@@ -15,6 +15,13 @@ enum class Rule {
   Min3Max3,
   ShorterNetwork,
   SelectAsMinMax,
+  PackFloat,
+  PackInteger,
+  PackUnlike,
+  PackPhi,
+  PackSignSelect,
+  PackTruncate,
+  Unpack,
   RoundApart,
 };
 
@@ -35,6 +42,13 @@ inline constexpr auto kRules = std::to_array<RuleInfo>({
      "this min/max network stays as written"},
     {Rule::SelectAsMinMax, "minmax.select", "this comparison and selection become a min or max",
      "this comparison and selection stay apart"},
+    {Rule::PackFloat, "pack.float", "this f16 operation shares a packed instruction with another", "this f16 operation stays apart from the one stored beside it"},
+    {Rule::PackInteger, "pack.integer", "this 16-bit operation shares an instruction with another", "this 16-bit operation stays apart from the one stored beside it"},
+    {Rule::PackUnlike, "pack.unlike", "this operation and an unlike one become one packed fma", ""},
+    {Rule::PackPhi, "pack.phi", "this value shares a register with another across a branch or loop", ""},
+    {Rule::PackSignSelect, "pack.sign_select", "this selection and another use the sign bits as their mask", ""},
+    {Rule::PackTruncate, "pack.truncate", "this conversion and another become one that rounds towards zero", ""},
+    {Rule::Unpack, "pack.unpack", "this packed operation is split, which saves its shuffles", ""},
     {Rule::RoundApart, "repair.round_apart", "this precise result is rounded to f32 before it is converted to f16",
      ""},
 });

@@ -29,8 +29,8 @@ struct Lane {
   nir_instr* instr() const { return nir_def_instr(def); }
   unsigned bits() const { return def->bit_size; }
   nir_alu_instr* alu() const { return nir_def_as_alu_or_null(def); }
-  // nir_num_opcodes for what is not an ALU instruction.
-  nir_op op() const { return alu() ? alu()->op : static_cast<nir_op>(nir_num_opcodes); }
+  // What is no ALU instruction counts as a move, which no pattern matches.
+  nir_op op() const { return alu() ? alu()->op : nir_op_mov; }
 
   // For an operation that works lane by lane, or that has one result.
   Lane source(unsigned index) const {
@@ -130,6 +130,9 @@ void for_each_alu_lane(nir_function_impl* impl, Visit visit) {
 }
 
 bool is_move(const nir_instr* instr);
+
+// Makes each scalar ALU instruction read its sources from where they are computed.
+void bypass_moves(nir_function_impl* impl);
 
 // How many times each lane is read, not counting moves and vector constructions.
 LaneMap<unsigned> count_reads(nir_function_impl* impl);

@@ -6,7 +6,9 @@
 
 #include "compiler/spirv/spirv.h"
 #include "lower/minmax/minmax.h"
+#include "lower/pack/pack.h"
 #include "lower/pass.h"
+#include "nir/ac_nir.h"
 
 namespace halfwave {
 namespace {
@@ -42,6 +44,14 @@ bool run(const halfwave_stage& stage, Pass id, PassFunction pass) {
          run_always(stage, kPasses[static_cast<int>(id)].name, pass);
 }
 
+// The uniform half of a pair that was split goes to the scalar unit, which has few 16-bit operations.
+void widen_what_aco_cannot_select(const halfwave_stage& stage) {
+  if (!ac_nir_might_lower_bit_size(stage.nir)) return;
+  amd_gfx_level level = stage.options->chip->level;
+  nir_divergence_analysis(stage.nir);
+  if (nir_lower_bit_size(stage.nir, ac_nir_lower_bit_size_callback, &level)) nir_opt_constant_folding(stage.nir);
+}
+
 // Capabilities are the first instructions of a module, after its five header words.
 bool may_preserve_nan(std::span<const std::uint32_t> words) {
   for (std::size_t i = 5; i + 1 < words.size() && (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2) {
@@ -64,6 +74,11 @@ void lower_after_algebraic(const halfwave_stage& stage) {
   run_always(stage, "clamp bounds", remove_clamp_bounds);
 }
 
-void lower_after_vectorize(const halfwave_stage&) {}
+void lower_after_vectorize(const halfwave_stage& stage) {
+  if (run(stage, Pass::Pack, pack_halves)) {
+    nir_opt_cse(stage.nir);
+    widen_what_aco_cannot_select(stage);
+  }
+}
 
 }  // namespace halfwave

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+
+#include "lower/pack/pack.h"
+
+#include <algorithm>
+
+#include "lower/pack/emit.h"
+#include "lower/pack/matching.h"
+#include "lower/pack/search.h"
+#include "lower/pack/split.h"
+
+namespace halfwave {
+namespace {
+
+using pack::Kind;
+using pack::kNone;
+using pack::NodeId;
+
+constexpr Refusal kShuffles{"its operands lie in different registers, and gathering them costs what pairing saves",
+                            "keep the values that are computed alike side by side in one vector"};
+constexpr Refusal kDualIssue{"in wave64 this chip runs two single operations as fast as one packed one",
+                             "none is needed"};
+
+bool has_16bit_operations(nir_function_impl* impl) {
+  unsigned count = 0;
+  for_each_alu_lane(impl, [&](Lane lane) { count += lane.bits() == 16 && !is_move(lane.instr()); });
+  return count >= 2;
+}
+
+// For each node, the one that it was split from, or kNone.
+std::vector<NodeId> restore_pairs(pack::Plan& plan, std::span<const std::array<nir_def*, 2>> pairs, unsigned def_count) {
+  const std::vector<pack::Node>& nodes = plan.graph().nodes;
+  std::vector<NodeId> node_at(def_count, kNone), partners(nodes.size(), kNone);
+  for (NodeId id = 0; id < std::ssize(nodes); id++) node_at[nodes[id].def->index] = id;
+  for (const std::array<nir_def*, 2>& halves : pairs) {
+    const NodeId low = node_at[halves[0]->index], high = node_at[halves[1]->index];
+    if (low == kNone || high == kNone || !pack::can_pair(nodes[low], nodes[high])) continue;
+    if (!plan.add(pack::arrange(plan, low, high))) continue;
+    partners[low] = high;
+    partners[high] = low;
+  }
+  return partners;
+}
+
+Rule rule_for(const pack::Plan& plan, const pack::Pair& pair) {
+  const pack::Node &low = plan.graph().nodes[pair.nodes[0]], &high = plan.graph().nodes[pair.nodes[1]];
+  if (pair.kind == Kind::Phi) return Rule::PackPhi;
+  if (pair.kind == Kind::SignSelect) return Rule::PackSignSelect;
+  if (pair.kind == Kind::Truncate) return Rule::PackTruncate;
+  if (low.kind != high.kind) return Rule::PackUnlike;
+  return pack::is_float_arithmetic(pair.kind) ? Rule::PackFloat : Rule::PackInteger;
+}
+
+void explain(const PassContext& context, const pack::Plan& plan, std::span<const NodeId> old_partners) {
+  const pack::Graph& graph = plan.graph();
+  for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
+    const std::optional<pack::Pair>& pair = plan.pair_of(id);
+    const nir_instr* instr = nir_def_instr(graph.nodes[id].def);
+    if (pair && pair->nodes[0] == id && pair->nodes[1] != old_partners[id]) context.made(rule_for(plan, *pair), instr);
+    if (!pair && old_partners[id] > id) context.made(Rule::Unpack, instr);
+  }
+  for (const pack::Sink& sink : graph.sinks) {
+    const NodeId low = graph.values[sink.low].node, high = graph.values[sink.high].node;
+    if (low == kNone || high == kNone || plan.pair_of(low) || old_partners[low] == high) continue;
+    if (graph.nodes[low].operands.size == 0 || !pack::can_pair(graph.nodes[low], graph.nodes[high])) continue;
+    const bool ties = context.costs.simple_16bit < context.costs.ordinary;
+    const Rule rule = pack::is_float_arithmetic(graph.nodes[low].kind) ? Rule::PackFloat : Rule::PackInteger;
+    context.missed(rule, nir_def_instr(graph.nodes[low].def), ties ? kDualIssue : kShuffles);
+  }
+}
+
+}  // namespace
+
+bool pack_halves(const PassContext& context) {
+  if (!context.chip.has_packed_math() || !has_16bit_operations(context.impl)) return false;
+
+  nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
+  const std::vector<std::array<nir_def*, 2>> old_pairs = pack::split_pairs(context);
+  bypass_moves(context.impl);
+
+  const pack::Graph graph = pack::build_graph(context);
+  pack::Plan plan(context, graph);
+  const std::vector<NodeId> old_partners = restore_pairs(plan, old_pairs, context.impl->ssa_alloc);
+  pack::improve(plan);
+  if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
+  pack::emit(context, plan);
+  return true;
+}
+
+}  // namespace halfwave
