@@ -46,7 +46,8 @@ struct nir_def* halfwave_clamp_bound(const struct halfwave_options* options, str
 bool halfwave_may_relax(const struct halfwave_options* options, const struct nir_builder* builder,
                         const struct glsl_type* result_type, unsigned spirv_opcode, unsigned extended_opcode);
 
-void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir, const uint32_t* words, size_t word_count);
+void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir, const uint32_t* words,
+                          size_t word_count);
 
 /* For NIR's unsigned range analysis: our `nir_op`s, bounded by their sources' bounds. */
 bool halfwave_has_upper_bound(unsigned op);

@@ -18,7 +18,7 @@ enum class Mode { Off, Safe, Fast };
 inline constexpr std::array<std::string_view, 3> kModeNames = {"off", "safe", "fast"};
 
 // What HALFWAVE_DEBUG=no-NAME turns off.
-enum class Pass { Relax, MinMax, Factor, Narrow, Dot2, Dequant, Bytes, Pack, Unmix, Copies };
+enum class Pass { Relax, MinMax, Multiply, Bytes, Narrow, Dequant, Sums, Dot2, Pack, Copies, Unmix, Hoist };
 
 struct PassInfo {
   std::string_view name;
@@ -28,14 +28,16 @@ struct PassInfo {
 inline constexpr auto kPasses = std::to_array<PassInfo>({
     {"relax", "RelaxedPrecision as f16 (mode fast)"},
     {"minmax", "min/max networks as med3, min3 and max3"},
-    {"factor", "common factors and offsets taken out of sums"},
-    {"narrow", "f32 arithmetic between f16 values as f16"},
-    {"dot2", "sums of f16 products as dot2 (mode fast)"},
-    {"dequant", "cheap conversions of small integers to floats"},
+    {"multiply", "cheaper 32-bit integer multiplications"},
     {"bytes", "byte vectors computed in place"},
+    {"narrow", "f32 arithmetic between f16 values as f16"},
+    {"dequant", "cheap conversions of small integers to floats"},
+    {"sums", "long sums computed two terms at a time"},
+    {"dot2", "dot2 in those sums (mode fast)"},
     {"pack", "pairing and unpairing of 16-bit operations"},
+    {"copies", "cheaper half-register and byte copies"},
     {"unmix", "shared conversions in place of mix instructions"},
-    {"copies", "cheaper half-register copies"},
+    {"hoist", "loop-invariant arithmetic moved before its loop"},
 });
 
 struct Settings {

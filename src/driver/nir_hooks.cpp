@@ -7,14 +7,16 @@
 #include "halfwave/hooks.h"
 #include "lower/minmax/minmax.h"
 #include "lower/pipeline.h"
+#include "lower/relax.h"
 
 nir_def* halfwave_clamp_bound(const halfwave_options* options, nir_builder* builder, unsigned marker, nir_def** src) {
   if (!options || !options->settings.runs(halfwave::Pass::MinMax)) return src[2];
   return halfwave::mark_clamp_bound(builder, static_cast<nir_op>(marker), src[2], src[1]);
 }
 
-bool halfwave_may_relax(const halfwave_options*, const nir_builder*, const glsl_type*, unsigned, unsigned) {
-  return false;
+bool halfwave_may_relax(const halfwave_options* options, const nir_builder* builder, const glsl_type* result_type,
+                        unsigned spirv_opcode, unsigned extended_opcode) {
+  return options && halfwave::may_relax(*options, *builder, result_type, spirv_opcode, extended_opcode);
 }
 
 void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, const uint32_t* words, size_t word_count) {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "util/half_float.h"
+
 namespace halfwave {
 namespace {
 
@@ -14,8 +16,8 @@ bool only_read_as_float(const nir_def* def, unsigned depth) {
     if (nir_src_is_if(use) || nir_src_parent_instr(use)->type != nir_instr_type_alu) return false;
     const nir_alu_instr* user = nir_instr_as_alu(nir_src_parent_instr(use));
     // ACO negates and takes absolute values with integer operations where it can.
-    const bool passes_bits_on = nir_op_is_vec_or_mov(user->op) || user->op == nir_op_bcsel ||
-                                user->op == nir_op_fneg || user->op == nir_op_fabs;
+    const bool passes_bits_on = nir_op_is_vec_or_mov(user->op) || user->op == nir_op_bcsel || user->op == nir_op_fneg ||
+                                user->op == nir_op_fabs;
     if (passes_bits_on) {
       if (depth == kMaxMoveDepth || !only_read_as_float(&user->def, depth + 1)) return false;
       continue;
@@ -39,6 +41,10 @@ bool FloatRules::may_be(Lane lane, fp_class_mask classes) {
 }
 
 double smallest_normal(unsigned bits) { return std::ldexp(1.0, bits == 16 ? -14 : bits == 32 ? -126 : -1022); }
+
+bool is_exact_in_f16(double value) {
+  return _mesa_half_to_float(_mesa_float_to_half(static_cast<float>(value))) == value;
+}
 
 bool only_read_as_float(const nir_def* def) { return only_read_as_float(def, 0); }
 

@@ -42,6 +42,7 @@ class FloatRules {
 };
 
 double smallest_normal(unsigned bits);
+bool is_exact_in_f16(double value);
 
 // Whether every reader of a value is float arithmetic, which may flush it anyway.
 bool only_read_as_float(const nir_def* def);

@@ -46,7 +46,8 @@ void replace_lanes(nir_builder* b, nir_def* def, std::span<nir_def* const> value
     return;
   }
   std::array<nir_scalar, NIR_MAX_VEC_COMPONENTS> lanes{};
-  for (unsigned c = 0; c < def->num_components; c++) lanes[c] = values[c] ? nir_scalar{values[c], 0} : nir_scalar{def, c};
+  for (unsigned c = 0; c < def->num_components; c++)
+    lanes[c] = values[c] ? nir_scalar{values[c], 0} : nir_scalar{def, c};
   nir_def_rewrite_uses_after(def, nir_vec_scalars(b, lanes.data(), def->num_components));
 }
 

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -140,5 +141,19 @@ LaneMap<unsigned> count_reads(nir_function_impl* impl);
 // Makes the users of `def` read `values` instead. A null value leaves its lane as it is. The values
 // must have been built after `def`, before the builder's cursor.
 void replace_lanes(nir_builder* b, nir_def* def, std::span<nir_def* const> values);
+
+// Replaces each lane of `def` for which `build(nir_builder*, Lane)` returns a value.
+template <typename Build>
+bool rewrite_lanes(nir_def* def, Build build) {
+  nir_builder b = nir_builder_at(nir_after_instr_and_phis(nir_def_instr(def)));
+  std::array<nir_def*, NIR_MAX_VEC_COMPONENTS> values{};
+  bool changed = false;
+  for (unsigned c = 0; c < def->num_components; c++) {
+    values[c] = build(&b, Lane{def, c});
+    changed |= values[c] != nullptr;
+  }
+  if (changed) replace_lanes(&b, def, values);
+  return changed;
+}
 
 }  // namespace halfwave

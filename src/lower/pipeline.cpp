@@ -5,9 +5,15 @@
 #include <cstdio>
 
 #include "compiler/spirv/spirv.h"
+#include "lower/bytes.h"
+#include "lower/dequant/dequant.h"
 #include "lower/minmax/minmax.h"
+#include "lower/multiply.h"
+#include "lower/narrow.h"
 #include "lower/pack/pack.h"
 #include "lower/pass.h"
+#include "lower/relax.h"
+#include "lower/sums/sums.h"
 #include "nir/ac_nir.h"
 
 namespace halfwave {
@@ -67,11 +73,26 @@ void lower_after_spirv(const halfwave_options&, nir_shader* nir, std::span<const
   if (may_preserve_nan(words)) mark_strict_comparisons(nir);
 }
 
-void lower_before_algebraic(const halfwave_stage&) {}
+void lower_before_algebraic(const halfwave_stage& stage) {
+  if (stage.options->settings.is_fast() && run(stage, Pass::Relax, widen_unprofitable_relaxations)) {
+    amd_gfx_level level = stage.options->chip->level;
+    nir_lower_alu_width(stage.nir, ac_nir_opt_vectorize_cb, &level);
+    nir_lower_phis_to_scalar(stage.nir, ac_nir_lower_phis_to_scalar_cb, nullptr);
+  }
+}
 
 void lower_after_algebraic(const halfwave_stage& stage) {
+  bool repeats_itself = run(stage, Pass::Bytes, lower_byte_vectors);
+  repeats_itself |= run(stage, Pass::Narrow, narrow_to_f16);
   run(stage, Pass::MinMax, lower_min_max);
   run_always(stage, "clamp bounds", remove_clamp_bounds);
+  repeats_itself |= run(stage, Pass::Dequant, lower_bit_fields);
+  repeats_itself |= run(stage, Pass::Multiply, cheapen_multiplications);
+  repeats_itself |= run(stage, Pass::Sums, pair_sums);
+  if (repeats_itself) {
+    nir_opt_constant_folding(stage.nir);
+    nir_opt_cse(stage.nir);
+  }
 }
 
 void lower_after_vectorize(const halfwave_stage& stage) {

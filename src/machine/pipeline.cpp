@@ -2,21 +2,29 @@
 
 // The hooks that ACO calls between its own passes.
 
-#include "aco_ir.h"
-#include "core/options.h"
-#include "core/remarks.h"
 #include "halfwave/aco_hooks.h"
+#include "machine/pass.h"
 
 namespace halfwave {
 
 // v_fma_mixlo_f16 rounds once, straight to f16. That is a contraction of the two operations.
 bool must_round_apart(const aco::Program* program, const aco::Instruction* arithmetic,
                       const aco::Instruction* conversion) {
-  if (!program->halfwave) return false;
-  return arithmetic->definitions[0].isNoContract() || conversion->definitions[0].isNoContract();
+  if (!program->halfwave || !(arithmetic->definitions[0].isNoContract() || conversion->definitions[0].isNoContract())) {
+    return false;
+  }
+  if (program->halfwave->chip->has_fused_mix) remark_rewrite(program->halfwave->settings, Rule::RoundApart, {});
+  return true;
 }
 
-void after_optimizer(aco::Program*) {}
+void after_optimizer(aco::Program* program) {
+  if (!program->halfwave) return;
+  const Settings& settings = program->halfwave->settings;
+  machine::Context context(program);
+  if (settings.runs(Pass::Copies)) machine::cheapen_copies(context);
+  if (settings.runs(Pass::Unmix)) machine::share_conversions(context);
+  if (settings.runs(Pass::Hoist)) machine::hoist_invariants(context);
+}
 
 void after_hardware_lowering(aco::Program*) {}
 

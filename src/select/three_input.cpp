@@ -48,8 +48,8 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
   aco::Temp dword = aco::emit_extract_vector(ctx, vector, offset / 4, aco::s1);
   if (offset % 4 != 0) {
     aco::Builder bld(ctx->program, ctx->block);
-    dword = bld.pseudo(aco_opcode::p_extract, bld.def(aco::s1), bld.def(aco::s1, aco::scc), dword,
-                       aco::Operand::c32(1), aco::Operand::c32(16), aco::Operand::zero());
+    dword = bld.pseudo(aco_opcode::p_extract, bld.def(aco::s1), bld.def(aco::s1, aco::scc), dword, aco::Operand::c32(1),
+                       aco::Operand::c32(16), aco::Operand::zero());
   }
   return aco::as_vgpr(ctx, dword);
 }

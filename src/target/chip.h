@@ -18,17 +18,18 @@ struct Chip {
   // Vega10's v_mad_mix is unfused and flushes denormals, so ACO does not use it.
   bool has_fused_mix;
   bool has_dot2_f32;
+  // Per SIMD, counted for wave64.
+  unsigned vgprs;
 
   bool has_packed_math() const { return level >= GFX9; }
   bool has_three_input_16bit() const { return level >= GFX9; }
   bool has_sdwa() const { return level <= GFX10_3; }
-  bool has_vop3_literal() const { return level >= GFX10; }
   unsigned max_scalar_sources() const { return level >= GFX10 ? 2 : 1; }
   // v_minmax and v_maxmin, for f16, f32 and 32-bit integers.
   bool has_minmax() const { return level >= GFX11; }
-  bool has_dot2_f16() const { return level >= GFX11; }
-  // Any 16-bit instruction reads and writes either half of a register.
-  bool has_true16() const { return level >= GFX11; }
+  // LLVM holds that GFX11's dot2 ignores op_sel, and nobody has measured it.
+  bool dot2_has_op_sel() const { return level < GFX11; }
+  bool has_shift_add() const { return level >= GFX9; }
   // Simple operations run twice per cycle: on both halves of a wave64, or as VOPD in wave32.
   bool has_dual_issue() const { return level >= GFX11; }
   bool has_scalar_float() const { return level >= GFX11_5; }

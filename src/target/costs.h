@@ -24,6 +24,12 @@ struct Costs {
   Cost simple_f32;
   Cost mix;
   Cost dot2;
+  // v_mul_lo_u32.
+  Cost quarter_rate;
 };
+
+// The most VGPRs that a shader which needs `vgprs` can have without running fewer waves at once.
+unsigned vgprs_at_same_occupancy(const Chip& chip, unsigned wave_size, unsigned vgprs, unsigned workgroup_size,
+                                 unsigned lds_bytes);
 
 }  // namespace halfwave

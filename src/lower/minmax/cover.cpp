@@ -71,9 +71,9 @@ class Coverer {
     if (implementation.operand_count == 2) return two_input;
 
     // VOP3 is twice the size, so it loses a tie.
-    const Cost three_input = costs.ordinary + 1 +
-                             costs.simple_f32 * excess_scalar_sources(context_, implementation.operands(),
-                                                                      node.order == Order::Float);
+    const Cost three_input =
+        costs.ordinary + 1 +
+        costs.simple_f32 * excess_scalar_sources(context_, implementation.operands(), node.order == Order::Float);
     if (implementation.form != Form::MinThenMax && implementation.form != Form::MaxThenMin) return three_input;
     const bool aco_fuses = context_.chip.has_minmax() && (node.order == Order::Float || node.result.bits() == 32);
     return aco_fuses ? std::min(three_input, 2 * two_input) : 2 * two_input;

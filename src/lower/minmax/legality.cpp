@@ -13,8 +13,7 @@ constexpr Refusal kKeepsZeroSign{"the sign of zero is preserved, and the instruc
                                  "drop SignedZeroInfNanPreserve, or allow NSZ"};
 constexpr Refusal kKeepsDenormals{"a selection must not flush denormals, and min and max would",
                                   "write min() and max()"};
-constexpr Refusal kMustFlush{"denormals must be flushed, which the instruction would not do",
-                             "drop DenormFlushToZero"};
+constexpr Refusal kMustFlush{"denormals must be flushed, which the instruction would not do", "drop DenormFlushToZero"};
 
 std::optional<Refusal> why_not_for_floats(Form form, const Function& function, const Chip& chip) {
   // A comparison finds the two zeros equal, and so does a clamp's promise; min and max do not.

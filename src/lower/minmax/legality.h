@@ -30,9 +30,10 @@ struct Function {
 };
 
 inline constexpr Refusal kOtherFunction{"it computes something else", ""};
-inline constexpr Refusal kKeepsNan{"the shader defines the result for NaN (NMin, NMax or float controls), and the "
-                                   "instruction would give another",
-                                   "use FMin and FMax without SignedZeroInfNanPreserve if no input is NaN"};
+inline constexpr Refusal kKeepsNan{
+    "the shader defines the result for NaN (NMin, NMax or float controls), and the "
+    "instruction would give another",
+    "use FMin and FMax without SignedZeroInfNanPreserve if no input is NaN"};
 
 std::optional<Refusal> why_not(const Shape& shape, const Function& function, const Chip& chip);
 

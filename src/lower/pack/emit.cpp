@@ -101,8 +101,8 @@ class Emitter {
 
   // Two sign changes can cancel, but each was an operation that flushes denormals.
   nir_def* flushed(const Node& low, const Node& high, nir_def* pair) {
-    const bool is_operation = low.operands[0].negated || low.operands[0].absolute || high.operands[0].negated ||
-                              high.operands[0].absolute;
+    const bool is_operation =
+        low.operands[0].negated || low.operands[0].absolute || high.operands[0].negated || high.operands[0].absolute;
     return is_operation ? pair : nir_fmul(&b_, pair, nir_imm_float16(&b_, 1));
   }
 

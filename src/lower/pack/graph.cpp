@@ -64,7 +64,8 @@ class GraphBuilder {
     if (id != kNone) return id;
 
     id = static_cast<ValueId>(graph_.values.size());
-    const bool is_float = word.alu() && nir_alu_type_get_base_type(nir_op_infos[word.op()].output_type) == nir_type_float;
+    const bool is_float =
+        word.alu() && nir_alu_type_get_base_type(nir_op_infos[word.op()].output_type) == nir_type_float;
     graph_.values.push_back({
         .half = half,
         .constant = std::nullopt,
@@ -117,7 +118,8 @@ class GraphBuilder {
     node.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
     if (node.kind == Kind::Add) return describe_sum(node, lane);
     if (node.kind != Kind::Modifier) {
-      for (unsigned i = 0; i < nir_op_infos[node.op].num_inputs; i++) node.operands.push_back(float_operand(lane.source(i)));
+      for (unsigned i = 0; i < nir_op_infos[node.op].num_inputs; i++)
+        node.operands.push_back(float_operand(lane.source(i)));
       return;
     }
     if (lane.op() != nir_op_fsat) return node.operands.push_back(float_operand(lane));
@@ -175,7 +177,8 @@ class GraphBuilder {
 
   void set_costs(Node& node) const {
     const Costs& costs = context_.costs;
-    const Cost count = node.kind == Kind::TwoProducts || node.kind == Kind::SignSelect || node.op == nir_op_iabs ? 2 : 1;
+    const Cost count =
+        node.kind == Kind::TwoProducts || node.kind == Kind::SignSelect || node.op == nir_op_iabs ? 2 : 1;
     node.scalar_cost = count * costs.simple_16bit;
     node.packed_cost = count * costs.ordinary;
     if (node.kind == Kind::Phi) node.scalar_cost = node.packed_cost = 0;
@@ -184,8 +187,9 @@ class GraphBuilder {
     if (node.kind == Kind::Permute) node.scalar_cost = costs.ordinary;
     if (node.kind == Kind::Truncate) {
       const nir_op source = node.wide[0].op();
-      const bool joins_mix = node.op == nir_op_f2f16 && context_.chip.has_fused_mix && reads_.at(node.wide[0]) == 1 &&
-                             (source == nir_op_fmul || source == nir_op_fadd || source == nir_op_fsub || source == nir_op_ffma);
+      const bool joins_mix =
+          node.op == nir_op_f2f16 && context_.chip.has_fused_mix && reads_.at(node.wide[0]) == 1 &&
+          (source == nir_op_fmul || source == nir_op_fadd || source == nir_op_fsub || source == nir_op_ffma);
       node.scalar_cost = joins_mix ? costs.mix - costs.simple_f32 : costs.ordinary;
     }
   }
@@ -193,7 +197,8 @@ class GraphBuilder {
   void add_node(Lane lane, Kind kind) {
     Node node{.def = lane.def, .kind = kind, .op = lane.op(), .operands = {}, .wide = {}};
     if (kind == Kind::Phi) {
-      for (nir_phi_src* source : sorted_sources(lane.def)) node.operands.push_back(raw_operand(Lane::of(source->src.ssa)));
+      for (nir_phi_src* source : sorted_sources(lane.def))
+        node.operands.push_back(raw_operand(Lane::of(source->src.ssa)));
     } else if (is_float_arithmetic(kind)) {
       describe_float(node, lane);
     } else {
@@ -237,7 +242,8 @@ class GraphBuilder {
     if (!lane.alu() || lane.def->num_components != 1) return;
     const nir_op_info& op = nir_op_infos[lane.op()];
     for (unsigned i = 0; i < op.num_inputs; i++) {
-      const bool takes_modifiers = nir_alu_type_get_base_type(op.input_types[i]) == nir_type_float && op.input_sizes[i] <= 1;
+      const bool takes_modifiers =
+          nir_alu_type_get_base_type(op.input_types[i]) == nir_type_float && op.input_sizes[i] <= 1;
       if (takes_modifiers && is_sign_modifier(lane.source(i))) absorbed_reads_[lane.source(i)]++;
     }
   }

@@ -14,10 +14,9 @@ bool same_or_constant(Lane a, Lane b) { return a == b || (a.is_constant() && b.i
 bool same_word(Lane a, Lane b) { return a == b || (a.is_constant() && b.is_constant() && a.as_uint() == b.as_uint()); }
 
 bool commutes(const Node& node) {
-  return is_float_arithmetic(node.kind)
-             ? node.kind != Kind::Modifier
-             : (node.kind == Kind::Integer || node.kind == Kind::Bitwise) &&
-                   (nir_op_infos[node.op].algebraic_properties & NIR_OP_IS_2SRC_COMMUTATIVE);
+  return is_float_arithmetic(node.kind) ? node.kind != Kind::Modifier
+                                        : (node.kind == Kind::Integer || node.kind == Kind::Bitwise) &&
+                                              (nir_op_infos[node.op].algebraic_properties & NIR_OP_IS_2SRC_COMMUTATIVE);
 }
 
 // At most eight ways to write one node's operands for an operation of the given kind.

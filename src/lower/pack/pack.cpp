@@ -28,7 +28,8 @@ bool has_16bit_operations(nir_function_impl* impl) {
 }
 
 // For each node, the one that it was split from, or kNone.
-std::vector<NodeId> restore_pairs(pack::Plan& plan, std::span<const std::array<nir_def*, 2>> pairs, unsigned def_count) {
+std::vector<NodeId> restore_pairs(pack::Plan& plan, std::span<const std::array<nir_def*, 2>> pairs,
+                                  unsigned def_count) {
   const std::vector<pack::Node>& nodes = plan.graph().nodes;
   std::vector<NodeId> node_at(def_count, kNone), partners(nodes.size(), kNone);
   for (NodeId id = 0; id < std::ssize(nodes); id++) node_at[nodes[id].def->index] = id;

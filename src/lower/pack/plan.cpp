@@ -41,7 +41,9 @@ bool Plan::is_upper(ValueId value) const {
 bool Plan::is_free_to_place(ValueId id) const {
   const Value& value = graph_.values[id];
   if (!value.is_placeable || value.is_scalar || (value.node != kNone && pairs_[value.node])) return false;
-  const auto needs_a_place = [](Demands::iterator demand) { return demand->first.values[0] != demand->first.values[1]; };
+  const auto needs_a_place = [](Demands::iterator demand) {
+    return demand->first.values[0] != demand->first.values[1];
+  };
   return std::ranges::count_if(demands_on_[id], needs_a_place) <= 1;
 }
 

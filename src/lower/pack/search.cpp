@@ -35,7 +35,8 @@ std::vector<ValueId> fixed_registers(const Graph& graph) {
   std::vector<ValueId> registers(graph.values.size());
   for (ValueId id = 0; id < std::ssize(graph.values); id++) {
     const Value& value = graph.values[id];
-    registers[id] = value.constant || value.node != kNone ? id : first_in.try_emplace(value.half.register_id(), id).first->second;
+    registers[id] =
+        value.constant || value.node != kNone ? id : first_in.try_emplace(value.half.register_id(), id).first->second;
   }
   return registers;
 }
@@ -99,7 +100,9 @@ class Search {
   Cost cost() const { return plan_.cost().*measure_; }
 
   bool has_shared_singles(const Region& region) const {
-    const auto is_shared = [&](const Operand& x) { return !graph_.values[x.value].is_scalar && graph_.values[x.value].reads > 1; };
+    const auto is_shared = [&](const Operand& x) {
+      return !graph_.values[x.value].is_scalar && graph_.values[x.value].reads > 1;
+    };
     return std::ranges::count_if(region.nodes, [&](NodeId id) {
              return !plan_.pair_of(id) && std::ranges::any_of(graph_.nodes[id].operands, is_shared);
            }) >= 4;
@@ -139,7 +142,8 @@ class Search {
   bool pair_operands(const Pair& pair, unsigned index, unsigned depth) {
     const NodeId low = graph_.values[pair.operands[0][index].value].node;
     const NodeId high = graph_.values[pair.operands[1][index].value].node;
-    return low != kNone && high != kNone && plan_.price(plan_.gather_for(pair, index)) > 0 && try_pair(low, high, depth);
+    return low != kNone && high != kNone && plan_.price(plan_.gather_for(pair, index)) > 0 &&
+           try_pair(low, high, depth);
   }
 
   // Tries the nearest earlier nodes that read the same register as `node`.
