@@ -67,6 +67,7 @@ if not get_option('driver_only')
     output: 'libamdgpu_noop_drm_shim.so',
     command: ['cp', '@INPUT@', '@OUTPUT@'],
   )
+  subdir('packaging')
   if get_option('tests')
     subdir('tests')
   endif

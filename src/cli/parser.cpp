@@ -6,6 +6,8 @@
 namespace halfwave::cli {
 namespace {
 
+constexpr size_t kDescriptionWidth = 70;
+
 // CLI11 would read "010" as octal, and let "-1" wrap around.
 template <typename Number>
 std::string check_number(std::string& text) {
@@ -32,15 +34,23 @@ CLI::Option* bind(CLI::App& app, const Option& option, Value& value) {
   return bound;
 }
 
+// CLI11 indents the lines of a description, but does not break them.
+std::string wrap(std::string text) {
+  for (size_t start = 0; text.size() - start > kDescriptionWidth;) {
+    const size_t space = text.rfind(' ', start + kDescriptionWidth);
+    if (space == std::string::npos || space < start) break;
+    text[space] = '\n';
+    start = space + 1;
+  }
+  return text;
+}
+
 void add_option(CLI::App& app, const Option& option) {
   CLI::Option* bound = std::visit([&](auto* target) { return bind(app, option, *target); }, option.target);
-  bound->required(option.required);
-  if (option.choices.empty()) {
-    bound->description(option.help);
-    return;
-  }
   const std::string choices = CLI::detail::join(option.choices, ", ");
-  bound->description(option.help + ". One of: " + choices);
+  bound->description(wrap(option.help + (choices.empty() ? "" : ". One of: " + choices)));
+  bound->required(option.required);
+  if (choices.empty()) return;
   bound->check([option, choices](const std::string& value) -> std::string {
     if (std::ranges::count(option.choices, value) > 0) return {};
     return "unknown " + CLI::detail::to_lower(option.value_name) + " '" + value + "'; choose one of: " + choices;

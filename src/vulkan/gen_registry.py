@@ -102,7 +102,9 @@ def property_tests(registry: Registry) -> Iterator[str]:
 def pipeline_struct_sizes(registry: Registry) -> Iterator[str]:
     providers = [*filter(for_vulkan, registry.root.iterfind("feature")), *registry.extensions.values()]
     structs = (struct for provider in providers for struct in registry.structs_of(provider))
-    for name in sorted({s.attrib["name"] for s in structs if PIPELINE_INFOS & {*s.get("structextends", "").split(",")}}):
+    for name in sorted(
+        {s.attrib["name"] for s in structs if PIPELINE_INFOS & {*s.get("structextends", "").split(",")}}
+    ):
         yield f"case {registry.type_of(name)}: return sizeof({name});"
 
 

@@ -22,7 +22,9 @@ def compare(halfwave, tmp_path, monkeypatch):
 
     def run(before, after, *options, status=0, **dialect):
         write_table("before.csv", before)
-        write(Path("after.csv"), after) if isinstance(after, (str, bytes)) else write_table("after.csv", after, **dialect)
+        write(Path("after.csv"), after) if isinstance(after, (str, bytes)) else write_table(
+            "after.csv", after, **dialect
+        )
         return halfwave("compare", "before.csv", "after.csv", *options, status=status)
 
     return run
@@ -63,7 +65,11 @@ def test_zero_counts_stay_out_of_the_geometric_mean(compare):
         (table(("a", 1, 102), ("b", 2, 10)), [], "a: Inverse Throughput went from 100 to 102 (+2.00%)"),
         (table(("a", 1, 102), ("b", 2, 10)), ["--tolerance", "2"], None),
         (table(("a", 1, 103), ("b", 2, 10)), ["--tolerance", "2.5"], "(+3.00%)"),
-        (table(("a", 1, 50, {"Spilled VGPRs": 1}), ("b", 2, 100)), ["--tolerance", "9"], "a: Spilled VGPRs went from 0"),
+        (
+            table(("a", 1, 50, {"Spilled VGPRs": 1}), ("b", 2, 100)),
+            ["--tolerance", "9"],
+            "a: Spilled VGPRs went from 0",
+        ),
         (table(("a", 1, 100)), [], "b: missing"),
     ],
 )
@@ -89,7 +95,9 @@ def test_a_shader_is_known_after_a_move_or_an_edit(compare, after):
 def test_an_applications_pipelines_pair_only_by_hash(compare):
     report = compare(table(("app", 1, 100), ("app", 2, 100)), table(("app.2", 1, 50), ("app.2", 3, 50))).stdout
     assert "1 shader in both files" in report and "app 0000000000000002 compute" in report
-    assert "1 shader in both" in compare(table(("app", 1, 9), ("app", 2, 9)), table(("app", 1, 9), ("app", 3, 9))).stdout
+    assert (
+        "1 shader in both" in compare(table(("app", 1, 9), ("app", 2, 9)), table(("app", 1, 9), ("app", 3, 9))).stdout
+    )
     assert "no shader in common" in compare(table(("a", 1, 9)), table(("b", 2, 9)), status=2).stderr
 
 

@@ -33,8 +33,8 @@ def test_the_mode_can_come_from_the_environment(halfwave, tmp_path):
     assert "quick" in halfwave("compile", *GPU, shader, env={"HALFWAVE": "quick"}, status=2).stderr
 
 
-def test_every_listed_chip_compiles_or_says_what_it_lacks(halfwave, compile_file):
-    chips = re.search(r"--gpu .*One of: (.*)", halfwave("compile", "--help").stdout)[1].split(", ")
+def test_every_listed_chip_compiles(compile_file):
+    chips = re.search("one of: (.*)", compile_file(MEDIAN, gpu="?", fails=True))[1].split(", ")
     assert len(chips) >= 20
     for chip in chips:
         assert "s_endpgm" in compile_file(samples.empty_module(), name="empty.spv", gpu=chip), chip
@@ -218,7 +218,10 @@ def test_diff_puts_stock_beside_ours(compile_file):
 
 
 def test_explain_gives_lines_counts_and_remedies(compile_file, tmp_path):
-    write(tmp_path / "median.glsl", "\nfloat median(float x, float y, float z) { return max(min(x, y), min(max(x, y), z)); }")
+    write(
+        tmp_path / "median.glsl",
+        "\nfloat median(float x, float y, float z) { return max(min(x, y), min(max(x, y), z)); }",
+    )
     source = compute(
         "v[i] = median(a, b, c); v[i + 64] = median(v[i + 192], v[i + 256], v[i + 320]);\n"
         "a = v[i + 384], b = v[i + 448]; v[i + 128] = nmax(nmin(a, b), nmin(nmax(a, b), c));",

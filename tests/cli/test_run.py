@@ -110,7 +110,9 @@ def test_stats_waits_for_what_a_launcher_leaves_running(halfwave, application):
 
 def test_stats_are_written_when_a_server_is_stopped(halfwave, application):
     command = ["sh", "-c", '"$0" >/dev/null; echo ready; exec sleep 600', application]
-    with subprocess.Popen([halfwave, "run", *GPU, "--stats", "out.csv", "--", *command], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [halfwave, "run", *GPU, "--stats", "out.csv", "--", *command], stdout=subprocess.PIPE
+    ) as server:
         assert server.stdout.readline() == b"ready\n"
         server.terminate()
         assert server.wait() == -signal.SIGTERM

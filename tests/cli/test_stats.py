@@ -55,7 +55,9 @@ def test_the_file_has_the_columns_of_fossilize(halfwave, folder):
     assert column("out.csv", "Executable name") == ["fragment"] + ["compute"] * 4
     assert len(set(column("out.csv", "Pipeline hash"))) == 5
     for row in rows:
-        assert int(row["PSO wall duration (ns)"]) >= int(row["PSO duration (ns)"]) >= int(row["Stage duration (ns)"]) > 0
+        assert (
+            int(row["PSO wall duration (ns)"]) >= int(row["PSO duration (ns)"]) >= int(row["Stage duration (ns)"]) > 0
+        )
     listing = halfwave("compile", *GPU, "shaders/median.comp").stdout
     assert all(int(rows[2][name]) == samples.statistic(listing, name) for name in ("Hash", "VALU", "Latency"))
 
