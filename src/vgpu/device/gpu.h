@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT
+// What all submissions of a process share.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "vgpu/device/code_cache.h"
+#include "vgpu/isa/chip.h"
+
+namespace halfwave::vgpu {
+
+struct Settings {
+  // Reads HALFWAVE_BUDGET, HALFWAVE_THREADS and HALFWAVE_PROFILE.
+  static Settings from_environment();
+
+  u64 budget = 200'000'000;  // Instructions in one workgroup.
+  unsigned threads = 1;
+  std::string profile_path;
+  std::chrono::milliseconds wait_limit{5000};  // For a packet that waits for memory.
+};
+
+struct Gpu {
+  Gpu(std::string_view name, Settings initial_settings)
+      : chip_name(name), chip(find_executed_chip(name)), settings(std::move(initial_settings)) {}
+
+  const std::string chip_name;
+  const Chip* const chip;  // Null if the chip only compiles.
+  const Settings settings;
+  u64 timestamp_kilohertz = 100'000;
+  bool has_long_dma = true;  // From GFX9
+  CodeCache code;
+};
+
+}  // namespace halfwave::vgpu

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+// Dot products within a dword.
+#include "vgpu/isa/execute/catalogue.h"
+#include "vgpu/isa/execute/integer.h"
+#include "vgpu/isa/execute/lanes.h"
+#include "vgpu/isa/float/dot2.h"
+#include "vgpu/isa/float/float8.h"
+
+namespace halfwave::vgpu {
+namespace {
+
+// Bit 0 of the parameter makes the first factors signed, and bit 1 the second.
+constexpr u32 kBothSigned = 3;
+
+template <unsigned Width, typename Sum>
+Sum integer_dot(u32 a, u32 b, Sum c, Env env) {
+  constexpr u32 kSign = 1U << (Width - 1);
+  const u32 a_sign = bit(env.parameter, 0) ? kSign : 0;
+  const u32 b_sign = bit(env.parameter, 1) ? kSign : 0;
+  std::conditional_t<Width == 16, i64, i32> products = 0;
+  for (unsigned low = 0; low < 32; low += Width) {
+    const auto element = [&](u32 word, u32 sign) -> decltype(products) {
+      return static_cast<i32>((((word >> low) & (2 * kSign - 1)) ^ sign) - sign);
+    };
+    products += element(a, a_sign) * element(b, b_sign);
+  }
+  return wrap_or_saturate<Sum>(i64{products} + c, env.clamp);
+}
+
+// No captures exist, so the sum is rounded once. The products add up exactly in a double.
+F32 float8_dot(u32 a, u32 b, F32 c, Env env) {
+  const auto element = [&](u32 word, unsigned source, unsigned low) {
+    return as_double(from_float8(bit(env.parameter, source) ? Float8::E5M2 : Float8::E4M3, word >> low));
+  };
+  double products = 0;
+  for (unsigned low = 0; low < 32; low += 8) products += element(a, 0, low) * element(b, 1, low);
+  return round_to<F32>(sum_rounded_to_odd(products, as_double(c), Rounding::Nearest), Rounding::Nearest);
+}
+
+void add_integer_dots(Catalogue& catalogue) {
+  const Operation bytes = all_lanes<integer_dot<8, i32>>().with(kSaturates);
+  const Operation nibbles = each_lane<integer_dot<4, i32>>().with(kSaturates);
+  catalogue.add("v_dot2_i32_i16", each_lane<integer_dot<16, i32>>().with(kSaturates).with_parameter(kBothSigned));
+  catalogue.add("v_dot4_i32_i8", bytes.with_parameter(kBothSigned));
+  catalogue.add("v_dot4c_i32_i8", bytes.with_parameter(kBothSigned).with(kAccumulates));
+  catalogue.add("v_dot8_i32_i4", nibbles.with_parameter(kBothSigned));
+  catalogue.add("v_dot4_i32_iu8", bytes.with(kNegIsVariant));
+  catalogue.add("v_dot8_i32_iu4", nibbles.with(kNegIsVariant));
+  catalogue.add("v_dot2_u32_u16", each_lane<integer_dot<16, u32>>().with(kSaturates));
+  catalogue.add("v_dot4_u32_u8", each_lane<integer_dot<8, u32>>().with(kSaturates));
+  catalogue.add("v_dot8_u32_u4", each_lane<integer_dot<4, u32>>().with(kSaturates));
+}
+
+template <typename R, R (*Dot)(u32, u32, R, Env)>
+R of_pairs(F16Pair a, F16Pair b, R c, Env env) {
+  return Dot(a.bits, b.bits, c, env);
+}
+
+void add_float_dots(Catalogue& catalogue) {
+  catalogue.add("v_dot2_f32_f16", each_lane<of_pairs<F32, dot2_f32_f16>>());
+  catalogue.add("v_dot2c_f32_f16", catalogue["v_dot2_f32_f16"].with(kAccumulates));
+  catalogue.add("v_dot2_f16_f16", each_lane<of_pairs<F16, dot2_f16_f16>>());
+  catalogue.add("v_dot2_f32_bf16", each_lane<dot2_f32_bf16>());
+  catalogue.add("v_dot2_bf16_bf16", each_lane<dot2_bf16_bf16>());
+  constexpr std::array kFloat8Pairs = {"fp8_fp8", "bf8_fp8", "fp8_bf8", "bf8_bf8"};
+  for (u32 kinds = 0; kinds < kFloat8Pairs.size(); ++kinds) {
+    catalogue.add("v_dot4_f32_*", kFloat8Pairs[kinds], each_lane<float8_dot>().with_parameter(kinds));
+  }
+}
+
+}  // namespace
+
+void add_dot_products(Catalogue& catalogue) {
+  add_integer_dots(catalogue);
+  add_float_dots(catalogue);
+}
+
+}  // namespace halfwave::vgpu

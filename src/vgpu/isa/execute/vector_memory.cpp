@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+// Buffer, global and scratch instructions.
+#include <fmt/core.h>
+
+#include "vgpu/isa/execute/atomics.h"
+#include "vgpu/isa/execute/buffer.h"
+#include "vgpu/isa/execute/catalogue.h"
+#include "vgpu/isa/execute/transfer.h"
+
+namespace halfwave::vgpu {
+namespace {
+
+constexpr Row kZeros{};
+
+// Before GFX10, stores take a place in the loads' counter.
+void count_access(Wave& wave, const Instruction& instruction) {
+  if (instruction.dst || wave.gfx < Gfx::V10) wave.loads.issue(Queue::VectorMemory, instruction, wave.exec());
+}
+
+Transfer transfer_of(Wave& wave, const Instruction& instruction) {
+  const Operand& registers = instruction.dst ? instruction.dst : instruction.src[kData];
+  return {instruction.operation->access, &wave.vgprs[registers.index], wave.exec()};
+}
+
+void run_atomic(Wave& wave, const Instruction& instruction, unsigned lane, std::optional<u64> address) {
+  const Access& access = instruction.operation->access;
+  const unsigned data = instruction.src[kData].index;
+  std::byte* location = address ? wave.memory->locate_atomic(*address, access.bytes) : nullptr;
+  const u64 first = read_wide(wave, data, access.data_dwords, lane);
+  const u64 second = read_wide(wave, data + access.data_dwords, access.second_dwords, lane);
+  write_wide(wave, instruction.dst, lane, location ? apply_atomic(access, location, first, second) : 0);
+}
+
+// address_of(lane, byte, size) locates one dword of a lane's data. Out of bounds, loads give zero and stores vanish.
+template <typename AddressOf>
+void access_each_lane(Wave& wave, const Instruction& instruction, AddressOf address_of) {
+  const Transfer transfer = transfer_of(wave, instruction);
+  for (const unsigned lane : SetBits(transfer.lanes)) {
+    if (transfer.access.atomic) {
+      run_atomic(wave, instruction, lane, address_of(lane, 0, transfer.access.bytes));
+      continue;
+    }
+    // A load may overwrite its own address.
+    std::array<std::optional<u64>, 4> addresses;
+    for (unsigned i = 0; i < transfer.dwords(); ++i) addresses[i] = address_of(lane, 4 * i, transfer.piece_bytes());
+    for (unsigned i = 0; i < transfer.dwords(); ++i) {
+      u32 piece = transfer.stores() ? transfer.piece(lane, i) : 0;
+      if (transfer.stores()) {
+        if (addresses[i]) wave.memory->write(*addresses[i], &piece, transfer.piece_bytes());
+      } else {
+        if (addresses[i]) wave.memory->read(*addresses[i], &piece, transfer.piece_bytes());
+        transfer.set_piece(lane, i, piece);
+      }
+    }
+  }
+}
+
+// Does the whole access at once, if each lane's bytes are at base + offset, below `limit` and in one mapping.
+bool access_all_lanes(Wave& wave, const Instruction& instruction, u64 base, const Row& vgpr, u32 addend, u64 limit) {
+  const Transfer transfer = transfer_of(wave, instruction);
+  if (transfer.lanes == 0 || transfer.access.atomic) return false;
+  Row offsets;
+  const Extent extent = add_offsets(vgpr, addend, transfer.lanes, offsets);
+  const u64 end = u64{extent.highest} + transfer.access.bytes;
+  if (end > limit) return false;
+  std::byte* lowest =
+      wave.memory->find(base + extent.lowest, end - extent.lowest, transfer.stores() ? Use::Write : Use::Read);
+  if (!lowest) return false;
+  add_offsets(offsets, -extent.lowest, transfer.lanes, offsets);
+  transfer.move(lowest, offsets);
+  return true;
+}
+
+void access_buffer(Wave& wave, const Instruction& instruction) {
+  const Buffer buffer(wave, instruction.src[kBase]);
+  const BufferLanes lanes(wave, instruction);
+  count_access(wave, instruction);
+  const std::optional<u32> size = buffer.raw_size();
+  if (size && lanes.scalar_offset <= *size &&
+      access_all_lanes(wave, instruction, buffer.base() + lanes.scalar_offset, lanes.offsets ? *lanes.offsets : kZeros,
+                       lanes.immediate, *size - lanes.scalar_offset)) {
+    return;
+  }
+  access_each_lane(wave, instruction, [&](unsigned lane, unsigned byte, unsigned bytes) {
+    return buffer.address_of(lanes.position(lane, byte), bytes);
+  });
+}
+
+// The upper half of a 64-bit address, if all active lanes agree on it.
+std::optional<u32> common_upper_half(const Wave& wave, const Operand& address) {
+  if (address.dwords == 1) return 0;
+  Row copy;
+  const Extent extent = add_offsets(wave.vgprs[address.index + 1], 0, wave.exec(), copy);
+  return extent.lowest == extent.highest ? std::optional(extent.lowest) : std::nullopt;
+}
+
+// RADV uses flat instructions only for global memory, so the LDS and scratch apertures are unmapped.
+void access_global(Wave& wave, const Instruction& instruction) {
+  const Operand& address = instruction.src[kAddress];
+  const u64 base = wave.read(instruction.src[kBase]) + instruction.immediate;
+  count_access(wave, instruction);
+  const std::optional<u32> upper = common_upper_half(wave, address);
+  if (upper && access_all_lanes(wave, instruction, base + join(0, *upper), wave.vgprs[address.index], 0, ~u64{0}))
+    return;
+  access_each_lane(wave, instruction, [&](unsigned lane, unsigned byte, unsigned /*bytes*/) {
+    return std::optional(base + read_wide(wave, address.index, address.dwords, lane) + byte);
+  });
+}
+
+// The lanes' dwords are interleaved.
+void access_scratch(Wave& wave, const Instruction& instruction) {
+  const u64 base = wave.gfx >= Gfx::V10 ? wave.scratch_base : wave.pair(kFlatScratch);
+  const u32 common = wave.read(instruction.src[kBase]) + instruction.immediate;
+  count_access(wave, instruction);
+  access_each_lane(wave, instruction, [&](unsigned lane, unsigned byte, unsigned /*bytes*/) {
+    const u32 offset = common + wave.read_lane(instruction.src[kAddress], lane) + byte;
+    return std::optional(base + u64{offset & ~3U} * wave.lanes + 4 * lane + offset % 4);
+  });
+}
+
+void synchronise_caches(Wave& wave, const Instruction& instruction) {
+  full_fence();
+  if (instruction.operation->parameter != 0) wave.loads.issue(Queue::VectorMemory, instruction, 0);
+}
+
+void add_family(Catalogue& catalogue, std::string_view family, Handler handler) {
+  const auto add = [&](const char* verb, const char* suffix, const Access& access) {
+    if (suffix) catalogue.add(fmt::format("{}_{}_{}", family, verb, suffix), {.execute = handler, .access = access});
+  };
+  for (const TransferSize& size : all_transfer_sizes()) {
+    add("load", size.load_name, size.load());
+    add("store", size.store_name, size.store());
+  }
+  for (const Atomic& atomic : all_atomics()) add("atomic", atomic.memory_name, access_of(atomic, true));
+}
+
+}  // namespace
+
+void add_vector_memory_operations(Catalogue& catalogue) {
+  add_family(catalogue, "buffer", access_buffer);
+  add_family(catalogue, "global", access_global);
+  add_family(catalogue, "flat", access_global);
+  add_family(catalogue, "scratch", access_scratch);
+
+  // Those with a parameter take a place in the loads' counter.
+  const Operation cache_operation = {.execute = synchronise_caches, .access = {.has_address = false}};
+  catalogue.add("buffer_gl0_inv buffer_gl1_inv global_wb global_wbinv", cache_operation);
+  catalogue.add("buffer_wbinvl1 buffer_wbinvl1_vol global_inv", cache_operation.with_parameter(1));
+}
+
+}  // namespace halfwave::vgpu

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+// A decoded instruction. Encodings and generations end here: SDWA selects, op_sel and true16 all become
+// a Select, and implicit operands such as VCC or an accumulator are spelled out.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "vgpu/isa/bits.h"
+
+namespace halfwave::vgpu {
+
+struct Instruction;
+struct Operation;
+struct Wave;
+
+using Handler = void (*)(Wave&, const Instruction&);
+
+enum class Format : u8 {
+  Sop1,
+  Sop2,
+  Sopk,
+  Sopc,
+  Sopp,
+  Smem,
+  Vop1,
+  Vop2,
+  Vopc,
+  Vop3,
+  Vop3p,
+  Vopd,
+  Ds,
+  Mubuf,
+  Mtbuf,
+  Flat,
+  Global,
+  Scratch,
+  Mimg,
+  Graphics,
+};
+inline constexpr unsigned kFormatCount = static_cast<unsigned>(Format::Graphics) + 1;
+
+// The classes that a profile counts.
+enum class Category : u8 { Valu, Salu, Smem, Vmem, Lds, Branch, Other };
+inline constexpr unsigned kCategoryCount = static_cast<unsigned>(Category::Other) + 1;
+
+// An operand's type decides its width, and what an inline constant or a literal means.
+enum class Type : u8 { None, Mask, Int16, Int32, Uint64, Int64, Int128, Float16, Float32, Float64, PackedF16 };
+
+constexpr unsigned width_of(Type type) {
+  switch (type) {
+    case Type::Int16:
+    case Type::Float16: return 16;
+    case Type::Uint64:
+    case Type::Int64:
+    case Type::Float64: return 64;
+    case Type::Int128: return 128;
+    default: return 32;
+  }
+}
+
+constexpr bool is_float(Type type) { return type == Type::Float16 || type == Type::Float32 || type == Type::Float64; }
+
+// Scalar registers, numbered as on GFX10. A write to null lands beyond them.
+inline constexpr unsigned kFlatScratch = 102;  // Before GFX10
+inline constexpr unsigned kVcc = 106;
+inline constexpr unsigned kTrapTemporaries = 108;
+inline constexpr unsigned kM0 = 124;
+inline constexpr unsigned kExec = 126;
+inline constexpr unsigned kScalarCount = 128;
+inline constexpr unsigned kScc = 128;
+inline constexpr unsigned kNull = 129;
+inline constexpr unsigned kVectorCount = 256;
+
+// The part of a dword that is read or written, and a source's modifiers.
+struct Select {
+  u8 offset = 0;
+  u8 width = 32;
+  bool sign_extend : 1 = false;
+  bool abs : 1 = false;
+  bool neg : 1 = false;
+  bool preserve : 1 = false;  // A destination keeps its other bits.
+
+  constexpr bool is_plain() const { return width == 32 && !abs && !neg; }
+  constexpr void pick_half(bool high) {
+    offset = high ? 16 : 0;
+    width = 16;
+  }
+};
+
+struct Operand {
+  enum class Kind : u8 { None, Scalar, Vector, Constant };
+
+  Kind kind = Kind::None;
+  Type type = Type::None;
+  u8 index = 0;
+  u8 dwords = 0;
+  Select select;
+  Select high;    // What VOP3P reads for the result's upper half.
+  u64 value = 0;  // Of a constant.
+
+  constexpr explicit operator bool() const { return kind != Kind::None; }
+};
+
+struct Dpp {
+  enum class Kind : u8 { None, Row, Eight };
+
+  Kind kind = Kind::None;
+  u8 row_mask = 0xf;
+  u8 bank_mask = 0xf;
+  bool bound_control = false;
+  bool fetch_inactive = false;
+  u32 control = 0;
+};
+
+// One bit for each VGPR, then one for each SGPR.
+using RegisterSet = std::array<u64, (kVectorCount + kScalarCount) / 64>;
+
+// Where memory instructions keep their sources.
+inline constexpr unsigned kAddress = 0;  // VGPRs
+inline constexpr unsigned kData = 1;
+inline constexpr unsigned kSecondData = 2;    // LDS
+inline constexpr unsigned kScalarOffset = 2;  // Buffers and SMEM
+inline constexpr unsigned kBase = 3;          // A descriptor or an address in SGPRs
+
+struct Instruction {
+  Handler execute = nullptr;
+  const Operation* operation = nullptr;
+  RegisterSet touched{};  // The registers that must not be waiting for a load.
+  u16 vgpr_end = 0;       // One past the highest VGPR named.
+  Category category = Category::Other;
+  Format format = Format::Graphics;
+  u8 dwords = 1;
+
+  bool clamp = false;
+  u8 output_scale = 0;   // omod
+  u8 variant = 0;        // Modifier bits that the operation itself interprets.
+  bool indexed = false;  // idxen
+  bool offset_in_vgpr = false;
+  i32 immediate = 0;
+  Dpp dpp;
+
+  Operand dst;
+  Operand mask_dst;  // A comparison's result or a carry.
+  std::array<Operand, 4> src;
+
+  u64 address = 0;
+  const Instruction* target = nullptr;  // Of a branch within the program.
+  std::unique_ptr<Instruction> second;  // VOPD's Y half.
+  std::string_view name;
+  const char* refusal = nullptr;  // Why executing this loses the device.
+
+  u64 next_address() const { return address + 4 * dwords; }
+  u64 branch_address() const { return next_address() + 4 * i64{static_cast<i16>(immediate)}; }
+};
+
+}  // namespace halfwave::vgpu
