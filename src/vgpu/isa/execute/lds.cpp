@@ -112,10 +112,10 @@ void gather_lanes(Wave& wave, const Instruction& instruction, const Operand& dat
   wave.loads.issue(Queue::Lds, instruction, wave.exec());
 }
 
-unsigned swizzled_lane(Gfx gfx, u32 pattern, unsigned lane) {
+unsigned swizzled_lane(u32 pattern, unsigned lane) {
   const unsigned group = lane & ~31U;
-  if (gfx >= Gfx::V9 && pattern >= 0xe000) throw Fault("the FFT swizzle is not implemented");
-  if (gfx >= Gfx::V9 && pattern >= 0xc000) {
+  if (pattern >= 0xe000) throw Fault("the FFT swizzle is not implemented");
+  if (pattern >= 0xc000) {
     const unsigned fixed = bits(pattern, 4, 0);
     const unsigned amount = bit(pattern, 10) ? -bits(pattern, 9, 5) : bits(pattern, 9, 5);
     return group | (lane & fixed) | ((lane + amount) & ~fixed & 31);
@@ -126,7 +126,7 @@ unsigned swizzled_lane(Gfx gfx, u32 pattern, unsigned lane) {
 
 void swizzle(Wave& wave, const Instruction& instruction) {
   gather_lanes(wave, instruction, instruction.src[kAddress],
-               [&](unsigned lane) { return swizzled_lane(wave.gfx, instruction.immediate, lane); });
+               [&](unsigned lane) { return swizzled_lane(instruction.immediate, lane); });
 }
 
 // GFX10 and GFX11 permute each half of a wave64 on its own.
