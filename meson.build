@@ -65,11 +65,6 @@ if not get_option('driver_only')
   subdir('src/demo')
   demo = executable('halfwave-demo', demo_sources, dependencies: [vulkan_client_dep, stats_dep])
   products += [command, stats_layer, demo]
-  products += custom_target(
-    input: mesa.get_variable('libamdgpu_noop_drm_shim'),
-    output: 'libamdgpu_noop_drm_shim.so',
-    command: ['cp', '@INPUT@', '@OUTPUT@'],
-  )
   subdir('packaging')
   if get_option('tests')
     subdir('tests')

@@ -82,7 +82,7 @@ class Bench:
             return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
         probe = compile_file(PROBE_SHADER, [])
-        versions = re.search(r"^; .*LLVM.*", probe.stdout, re.MULTILINE)
+        versions = re.findall(r"^; .*LLVM.*", probe.stdout, re.MULTILINE)
         if not versions:
             sys.exit(f"{driver} does not compile with LLVM\n{probe.stderr}")
 

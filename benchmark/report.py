@@ -12,6 +12,10 @@ Results = Mapping[Target, Runs]
 OUR_MODES = ("safe", "fast")
 CYCLES = "Inverse Throughput"
 NOTABLE_LOSS = 1.02
+INTRODUCTION = """\
+Each change is against mode off, as a geometric mean over shaders. Inverse Throughput is ACO's model of
+a wave's busy cycles: nothing ran on hardware, and LLVM has no such figure.
+"""
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> str:
@@ -142,8 +146,7 @@ def left_out(results: Results) -> Iterator[list[object]]:
 def format_report(results: Results) -> str:
     compilers = [*OUR_MODES, *([LLVM] if any(LLVM in runs for runs in results.values()) else [])]
     sections = [
-        "Each change is against mode off, as a geometric mean over shaders. Inverse Throughput is ACO's model of\n"
-        "a wave's busy cycles: nothing ran on hardware, and LLVM has no such figure.\n",
+        INTRODUCTION,
         by_target(results, f"{CYCLES} (modelled)", CYCLES, OUR_MODES),
         by_target(results, "VALU instructions", "VALU", compilers),
         by_target(results, "All instructions", "Instructions", compilers),

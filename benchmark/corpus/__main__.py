@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmark.corpus import ggml, godot
+from benchmark.corpus.shader import Shader
 
 
 def main() -> None:
@@ -19,7 +20,7 @@ def main() -> None:
     output.mkdir(parents=True, exist_ok=True)
     shaders = [*ggml.shaders(ggml_source), *godot.shaders(godot_source)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for shader, spirv in zip(shaders, pool.map(lambda shader: shader.compile(), shaders), strict=True):
+        for shader, spirv in zip(shaders, pool.map(Shader.compile, shaders), strict=True):
             (output / f"{shader.name}.spv").write_bytes(spirv)
 
 

@@ -45,8 +45,13 @@ def half_math(accumulator: str) -> Defines:
     return {**defines, "ACC_TYPE_MAX": HALF_MAX} if half_sums else defines
 
 
-def matrix_kernel(group: str, quant: str, accumulator: str, extra: Defines) -> Kernel:
-    defines = {**half_math(accumulator), **extra, "FLOAT_TYPEV8": "f16mat2x4", "LOAD_VEC_B": 8}
+def matrix_kernel(group: str, quant: str, accumulator: str) -> Kernel:
+    defines = {
+        **half_math(accumulator),
+        **(DOT2 if group == "mmdot2" else {}),
+        "FLOAT_TYPEV8": "f16mat2x4",
+        "LOAD_VEC_B": 8,
+    }
     defines |= {"B_TYPE": "mat2x4", "B_TYPE_SCALAR": "float", "B_TYPEV4": "vec4"}
     constants = [128, 64, 64, 32, 64, 32, 2, 4, 2, 1, 64, 1]  # the medium tile, aligned
     if quant == "f16" or quant not in TYPE_ID:
@@ -58,14 +63,14 @@ def matrix_kernel(group: str, quant: str, accumulator: str, extra: Defines) -> K
 
 
 def matrix_kernels() -> Iterator[Kernel]:
-    for group, extra, accumulator, quants in (
-        ("mm", {}, "f16acc", "f16 q4_0 q4_1 q5_0 q8_0 q2_k q3_k q4_k q5_k q6_k iq4_nl mxfp4"),
-        ("mm", {}, "f32acc", "f16 q4_0 q8_0 q4_k"),
-        ("mmdot2", DOT2, "f16acc", "f16 q4_0 q8_0 q4_k q6_k iq4_nl"),
-        ("mmdot2", DOT2, "f32acc", "f16 q4_0 q8_0 q4_k"),
+    for group, accumulator, quants in (
+        ("mm", "f16acc", "f16 q4_0 q4_1 q5_0 q8_0 q2_k q3_k q4_k q5_k q6_k iq4_nl mxfp4"),
+        ("mm", "f32acc", "f16 q4_0 q8_0 q4_k"),
+        ("mmdot2", "f16acc", "f16 q4_0 q8_0 q4_k q6_k iq4_nl"),
+        ("mmdot2", "f32acc", "f16 q4_0 q8_0 q4_k"),
     ):
         for quant in quants.split():
-            yield matrix_kernel(group, quant, accumulator, extra)
+            yield matrix_kernel(group, quant, accumulator)
     for quant in ("q4_0", "q8_0", "q4_k", "q6_k"):
         constants = [128, 64, 64, 32, 64, 32, 1 if quant.endswith("_k") else 2, 2, 2, 1, 64]
         yield f"mmq_{quant}", "mul_mmq.comp", {**half_math("f32acc"), **data_a(quant)}, constants

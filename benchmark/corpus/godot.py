@@ -84,7 +84,7 @@ def mobile_renderer(root: Path) -> Iterator[Shader]:
         "MAX_LIGHTMAP_TEXTURES": 2,
         "MAX_LIGHTMAPS": 2,
     }
-    for name, features, constants in (
+    variants: list[tuple[str, str, list[int]]] = [
         ("sun", "", [SKY | NO_FOG, SUN]),
         ("sun_fog", "NORMAL_MAP_USED", [SKY | FOG, SUN]),
         ("omni", "NORMAL_MAP_USED", [SKY | NO_FOG, OMNI]),
@@ -93,7 +93,8 @@ def mobile_renderer(root: Path) -> Iterator[Shader]:
         ("all_lights", "NORMAL_MAP_USED", [SKY | FOG, SUN | OMNI | SPOT | PROBES]),
         ("lightmap", "USE_LIGHTMAP", [SKY | NO_FOG, SUN]),
         ("ubershader", "UBERSHADER NORMAL_MAP_USED", []),
-    ):
+    ]
+    for name, features, constants in variants:
         yield Shader(f"godot_{name}", source, {**scene, **dict.fromkeys(features.split(), 1)}, constants, "fragment")
 
 

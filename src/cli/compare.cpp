@@ -54,6 +54,9 @@ class Compare : public Subcommand {
                                            comparison.only_after.front()));
     }
 
+    for (const std::string& statistic : comparison.one_sided_statistics) {
+      complain(fmt::format("warning: '{}' is left out for the shaders that have it in only one file", statistic));
+    }
     const Report report{before_, after_, comparison, find_metric(comparison, metric_), top_};
     if (!html_.empty()) OutputFile(html_, {before_, after_}).write(format_html(report));
     fmt::print("{}", printable(format_text(report)));

@@ -16,7 +16,7 @@ namespace {
 
 void require_constants(const vulkan::Shader& shader, const std::vector<ConstantSetting>& settings) {
   for (const ConstantSetting& setting : settings) {
-    if (std::ranges::any_of(shader.constants, [&](const auto& constant) { return setting.names(constant); })) continue;
+    if (setting.applies_to(shader)) continue;
     std::string known;
     for (const vulkan::SpecConstant& constant : shader.constants) {
       known += fmt::format("{}{}", known.empty() ? "" : ", ", constant.id);

@@ -8,12 +8,14 @@
 #include <cstring>
 #include <fstream>
 
+#include "vgpu/chips.h"
+
 namespace halfwave::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kVirtualGpuLibrary[] = "libamdgpu_noop_drm_shim.so";
+constexpr char kVirtualGpuLibrary[] = "libhalfwave_vgpu.so";
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -58,11 +60,9 @@ std::vector<std::string> own_command_line() {
 }  // namespace
 
 Option DriverChoice::gpu_option() {
-  return {"--gpu",
-          &gpu,
-          "CHIP",
-          "Use a virtual GPU in place of the real one",
-          {"polaris10", "vega10", "vega20", "navi10", "navi21", "navi31", "gfx1201"}};
+  Option option{"--gpu", &gpu, "CHIP", "Use a virtual GPU in place of the real one"};
+  for (const vgpu::ChipName& chip : vgpu::kChips) option.choices.emplace_back(chip.name);
+  return option;
 }
 
 Option DriverChoice::mode_option() {
@@ -86,7 +86,6 @@ void export_driver(const DriverChoice& choice) {
   if (!choice.mode.empty()) setenv("HALFWAVE", choice.mode.c_str(), true);
   if (!choice.gpu.empty()) {
     setenv("HALFWAVE_GPU", choice.gpu.c_str(), true);
-    setenv("AMDGPU_GPU_ID", choice.gpu.c_str(), true);
     preload(product_file(kVirtualGpuLibrary));
   }
 }

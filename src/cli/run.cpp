@@ -44,8 +44,8 @@ class Run : public Subcommand {
         driver_.gpu_option(),
         driver_.mode_option(),
         {"--stats", &stats_, "FILE", "Write the statistics of every pipeline that the command compiles, as CSV"},
-        {"--profile", &profile_, "FILE", "Write the instructions that the virtual GPU executes to this file"},
-        {"--budget", &budget_, "N", "Fail a dispatch on the virtual GPU after this many instructions"},
+        {"--profile", &profile_, "FILE", "Count the instructions that each shader executes on the virtual GPU, as CSV"},
+        {"--budget", &budget_, "N", "Stop a workgroup on the virtual GPU after this many instructions"},
     };
   }
 
@@ -58,7 +58,7 @@ class Run : public Subcommand {
     }
     export_driver(driver_);
     if (!profile_.empty()) {
-      const OutputFile writable(profile_);
+      OutputFile(profile_).write("");  // each process adds its counts to those in the file
       setenv("HALFWAVE_PROFILE", fs::absolute(profile_).c_str(), true);
     }
     if (budget_ > 0) setenv("HALFWAVE_BUDGET", std::to_string(budget_).c_str(), true);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -88,6 +89,10 @@ uint64_t pipeline_hash(const vulkan::Shader& shader, const vulkan::Specializatio
 
 bool ConstantSetting::names(const vulkan::SpecConstant& constant) const {
   return key == constant.name || parse_number<uint32_t>(key) == constant.id;
+}
+
+bool ConstantSetting::applies_to(const vulkan::Shader& shader) const {
+  return std::ranges::any_of(shader.constants, [&](const vulkan::SpecConstant& constant) { return names(constant); });
 }
 
 std::vector<Option> ShaderJob::options() {

@@ -14,6 +14,7 @@ struct ConstantSetting {
   std::string value;
 
   bool names(const vulkan::SpecConstant& constant) const;
+  bool applies_to(const vulkan::Shader& shader) const;
 };
 
 class ShaderJob {

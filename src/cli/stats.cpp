@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // halfwave stats: many shaders' statistics, as one CSV file.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -79,6 +80,7 @@ class Stats : public Subcommand {
     size_t failures = 0;
     const std::vector<stats::Row> rows = compile_all(files, failures);
     if (failures > 0 && rows.empty()) throw std::runtime_error("no shader compiled, so nothing was written");
+    warn_of_unused_constants();
     output.write(stats::to_csv(rows));
     complain(fmt::format("wrote {} to {} ({})", count_of(rows.size(), "shader"), output_, gpu));
     if (failures == 0) return 0;
@@ -87,11 +89,27 @@ class Stats : public Subcommand {
   }
 
  private:
+  void mark_used_constants(const vulkan::Shader& shader) const {
+    for (size_t i = 0; i < job_.constants().size(); i++) {
+      if (job_.constants()[i].applies_to(shader) && pwrite(used_constants_.descriptor(), "y", 1, i) < 0) return;
+    }
+  }
+
+  // Each shader takes the constants that it has, but one that none takes is probably misspelt.
+  void warn_of_unused_constants() const {
+    std::string used = used_constants_.contents();
+    used.resize(job_.constants().size());
+    for (size_t i = 0; i < used.size(); i++) {
+      if (!used[i]) complain(fmt::format("warning: no shader has the constant '{}'", job_.constants()[i].key));
+    }
+  }
+
   std::string compile_file(const std::string& path) const {
     const std::vector<vulkan::Shader> shaders = job_.load(path);
     const vulkan::Device device;
     std::vector<stats::Row> rows;
     for (const vulkan::Shader& shader : shaders) {
+      mark_used_constants(shader);
       const std::string name = shaders.size() == 1 ? path : path + ":" + shader.entry_point;
       rows.push_back(job_.compile(device, shader, name, vulkan::Capture::Statistics));
     }
@@ -123,6 +141,7 @@ class Stats : public Subcommand {
   std::string output_;
   std::string shard_ = "1/1";
   uint32_t jobs_ = 0;
+  MemoryFile used_constants_;  // a byte for each --spec, which the child processes set
 };
 
 Registration<Stats> registration("stats", "Compile files and folders of shaders, and write their statistics as CSV");

@@ -91,6 +91,12 @@ std::vector<Pair> pair_rows(Rows& before, Rows& after, const Names& names) {
   return pairs;
 }
 
+void find_missing(const vulkan::Executable& present, const vulkan::Executable& other, std::set<std::string>& missing) {
+  for (const vulkan::Statistic& statistic : present.statistics) {
+    if (!is_hash(statistic.name) && !other.statistic(statistic.name)) missing.insert(statistic.name);
+  }
+}
+
 void summarise(Summary& summary) {
   summary.more_is_better = summary.name == "Subgroups per SIMD" || summary.name == "VOPD";
   std::ranges::sort(summary.changes, {},
@@ -141,6 +147,8 @@ Comparison::Comparison(const std::vector<Row>& before, const std::vector<Row>& a
       differs |= statistic.value != *now;
     }
     changed += differs;
+    find_missing(old_row->executable, new_row->executable, one_sided_statistics);
+    find_missing(new_row->executable, old_row->executable, one_sided_statistics);
     changed_wave_size += old_row->executable.wave_size != new_row->executable.wave_size;
   }
   for (Summary& summary : summaries) summarise(summary);

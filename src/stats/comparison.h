@@ -2,6 +2,8 @@
 // What changed between two statistics files.
 #pragma once
 
+#include <set>
+
 #include "stats/row.h"
 
 namespace halfwave::stats {
@@ -43,6 +45,7 @@ class Comparison {
   size_t changed = 0;
   size_t changed_wave_size = 0;
   std::vector<Summary> summaries;
+  std::set<std::string> one_sided_statistics;  // missing from one side of some shader, and not compared for it
   std::vector<std::string> only_before;
   std::vector<std::string> only_after;
 };

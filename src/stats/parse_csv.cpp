@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
 
@@ -17,10 +18,6 @@ using Cells = std::vector<std::string>;
 
 constexpr size_t kMaxColumns = 256;
 constexpr std::string_view kNotStatistics = "not a statistics file: no row has a column called 'Pipeline hash'";
-
-bool same_name(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
 
 // A spreadsheet writes the separator of its locale, so take the one that the header uses.
 char find_separator(std::string_view text) {
@@ -122,8 +119,7 @@ class Parser {
     header_ = std::move(cells);
     while (header_.back().empty()) header_.pop_back();
     for (size_t column = 0; column < kColumnCount; column++) {
-      const auto named = [&](const std::string& name) { return same_name(name, kColumnNames[column]); };
-      positions_[column] = std::ranges::find_if(header_, named) - header_.begin();
+      positions_[column] = std::ranges::find(header_, kColumnNames[column]) - header_.begin();
     }
     for (const Column column : {kDatabase, kExecutable}) {
       if (positions_[column] == header_.size()) {
@@ -142,6 +138,8 @@ class Parser {
     if (cells.size() != header_.size()) {
       throw std::runtime_error(fmt::format("it has {} cells, but the header has {}", cells.size(), header_.size()));
     }
+    // A row of totals or units is no shader.
+    if (cells[positions_[kHash]].empty() && cells[positions_[kExecutable]].empty()) return;
     cells.emplace_back();  // stands in for an absent column
     const auto count = [&](Column column) { return parse_count(cells[positions_[column]], decimal_mark_).value_or(0); };
     const auto text = [&](Column column) {
@@ -152,8 +150,7 @@ class Parser {
     const std::optional<uint64_t> hash = parse_digits(cells[positions_[kHash]], 16);
     if (!hash) {
       throw std::runtime_error(
-          fmt::format("the Pipeline hash '{}' is not hexadecimal; in a spreadsheet, import that column as text "
-                      "and add no rows",
+          fmt::format("the Pipeline hash '{}' is not hexadecimal; in a spreadsheet, import that column as text",
                       cells[positions_[kHash]]));
     }
     rows_.push_back({text(kDatabase),
@@ -167,23 +164,36 @@ class Parser {
                       .statistics = read_statistics(cells)}});
   }
 
-  std::vector<vulkan::Statistic> read_statistics(const Cells& cells) const {
+  std::vector<vulkan::Statistic> read_statistics(const Cells& cells) {
     std::vector<vulkan::Statistic> statistics;
     for (size_t column = 0; column < header_.size(); column++) {
       const std::string& name = header_[column];
       if (name.empty() || cells[column].empty() || std::ranges::count(positions_, column) > 0) continue;
-      if (const std::optional<uint64_t> value = parse_count(cells[column], decimal_mark_)) {
-        statistics.push_back({name, *value});
-      } else if (!is_hash(name)) {  // a spreadsheet may round hashes, and no report needs them
-        throw std::runtime_error(fmt::format("'{}' in the column '{}' is not a whole number", cells[column], name));
+      const std::optional<uint64_t> value = parse_count(cells[column], decimal_mark_);
+      if (value) statistics.push_back({name, *value});
+      if (is_hash(name)) continue;  // a spreadsheet may round hashes, and no report needs them
+
+      // A column with no numbers at all holds someone's notes.
+      Contents& seen = contents_[name];
+      if (value) seen.has_number = true;
+      if (!value && seen.other.empty()) seen.other = cells[column];
+      if (seen.has_number && !seen.other.empty()) {
+        throw std::runtime_error(
+            fmt::format("'{}' in the column '{}'{} is not a whole number", seen.other, name, value ? " above" : ""));
       }
     }
     return statistics;
   }
 
+  struct Contents {
+    bool has_number = false;
+    std::string other;
+  };
+
   char decimal_mark_;
   Cells header_;
   std::array<size_t, kColumnCount> positions_{};
+  std::map<std::string, Contents> contents_;
   std::vector<Row> rows_;
 };
 

@@ -117,6 +117,8 @@ SPREADSHEETS = {
     "rounded hashes": (with_counts(lambda n: f"{n:.2E}" if n > 1e9 else n), {}),
     "no leading zeros": ([[str(cell).lstrip("0") or "0" for cell in row] for row in AFTER], {}),
     "title and gaps": ([["Run of Monday"], [], *AFTER[:2], [""] * 13, *AFTER[2:], []], {}),
+    "totals": ([*AFTER, ["Total", *[""] * 10, 11359, 175]], {}),
+    "notes": ([[*row, "Remark" if row is AFTER[0] else "seen"] for row in AFTER], {}),
     "padded": ([[*row, "", ""] for row in AFTER], {}),
     "sorted": ([AFTER[0], *reversed(AFTER[1:])], {}),
     "columns moved": ([row[::-1] for row in AFTER], {}),
@@ -157,6 +159,12 @@ def test_a_bad_file_gets_a_message_with_the_cause(compare, name):
     contents, cause = BAD_FILES[name]
     result = compare(BEFORE, contents, status=2)
     assert result.stderr.startswith("halfwave: after.csv: ") and cause in result.stderr and not result.stdout
+
+
+def test_a_statistic_in_only_one_file_is_pointed_out(compare):
+    result = compare(BEFORE, edited(0, 12, "Vector ALU"))
+    assert "'VALU' is left out" in result.stderr and "'Vector ALU' is left out" in result.stderr
+    assert "ALU" not in result.stdout
 
 
 def test_an_oversized_file_is_refused(halfwave, compare):

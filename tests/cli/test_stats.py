@@ -77,6 +77,16 @@ def test_a_crash_or_a_bad_file_costs_only_its_own_row(halfwave, folder):
     assert column("out.csv", "Database") == NAMES
 
 
+def test_each_shader_takes_the_constants_that_it_has(halfwave, folder):
+    write(Path("shaders/median.comp"), MEDIAN.replace("local_size_x = 64", "local_size_x_id = 3"))
+    halfwave("stats", *GPU, folder, "--spec", "3=32", "-o", "a.csv")
+    messages = halfwave("stats", *GPU, folder, "--spec", "tile=4", "--spec", "3=128", "-o", "b.csv").stderr
+    assert messages.count("warning") == 1 and "no shader has the constant 'tile'" in messages
+    assert [a["Database"] for a, b in zip(read_rows("a.csv"), read_rows("b.csv")) if a["Hash"] != b["Hash"]] == [
+        NAMES[2]
+    ]
+
+
 def test_shards_cover_every_shader_once_and_join_with_cat(halfwave, folder):
     for index in (1, 2, 3):
         halfwave("stats", *GPU, folder, "--shard", f"{index}/3", "-o", f"{index}.csv")
@@ -128,8 +138,7 @@ def test_an_interrupted_run_leaves_the_old_file_whole(halfwave, folder, interrup
     os.mkfifo("slow.comp")
     before = sorted(os.listdir())
     process = subprocess.Popen(
-        [halfwave, "stats", *GPU, "-j1", folder, "slow.comp", "-o", "out.csv"],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ["env", "--default-signal", halfwave, "stats", *GPU, "-j1", folder, "slow.comp", "-o", "out.csv"]
     )
     with open("slow.comp", "w"):  # opens once the other shaders are done
         process.send_signal(interruption)
