@@ -16,19 +16,6 @@ bool is_move(const nir_instr* instr) {
   return instr->type == nir_instr_type_alu && nir_op_is_vec_or_mov(nir_instr_as_alu(instr)->op);
 }
 
-void bypass_moves(nir_function_impl* impl) {
-  for_each_alu_lane(impl, [](Lane lane) {
-    if (lane.def->num_components != 1) return;
-    for (unsigned i = 0; i < nir_op_infos[lane.op()].num_inputs; i++) {
-      nir_alu_src& src = lane.alu()->src[i];
-      if (nir_ssa_alu_instr_src_components(lane.alu(), i) != 1 || !is_move(nir_def_instr(src.src.ssa))) continue;
-      const Lane source = lane.source(i);
-      nir_src_rewrite(&src.src, source.def);
-      src.swizzle[0] = source.component;
-    }
-  });
-}
-
 LaneMap<unsigned> count_reads(nir_function_impl* impl) {
   LaneMap<unsigned> reads(impl, 0);
   nir_foreach_block (block, impl) {

@@ -132,9 +132,6 @@ void for_each_alu_lane(nir_function_impl* impl, Visit visit) {
 
 bool is_move(const nir_instr* instr);
 
-// Makes each scalar ALU instruction read its sources from where they are computed.
-void bypass_moves(nir_function_impl* impl);
-
 // How many times each lane is read, not counting moves and vector constructions.
 LaneMap<unsigned> count_reads(nir_function_impl* impl);
 

@@ -124,6 +124,12 @@ std::vector<Region> find_regions(const PassContext& context) {
   return regions;
 }
 
+// Each relaxed operation is translated with conversions of its own.
+nir_def* skip_round_trip(nir_builder* b, Lane narrowing) {
+  const Lane wide = narrowing.source(0);
+  return wide.op() == nir_op_f2f32 && wide.source(0).bits() == 16 ? wide.source(0).read(b) : nullptr;
+}
+
 void widen(nir_def* def) {
   nir_instr* instr = nir_def_instr(def);
   for_each_half_source(instr, [](nir_src* src) {
@@ -153,11 +159,17 @@ bool may_relax(const halfwave_options& options, const nir_builder& builder, cons
 
 bool widen_unprofitable_relaxations(const PassContext& context) {
   bool any = false;
-  for_each_alu_lane(context.impl, [&](Lane lane) { any |= lane.op() == nir_op_f2fmp; });
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    if (lane.op() != nir_op_f2fmp || lane.component != 0) return;
+    any = true;
+    rewrite_lanes(lane.def, skip_round_trip);
+  });
   if (!any) return false;
 
+  nir_progress(true, context.impl, nir_metadata_control_flow);
+  nir_opt_copy_prop(context.nir);
+  nir_opt_dce(context.nir);
   nir_metadata_require(context.impl, nir_metadata_divergence);
-  bool progress = false;
   for (const Region& region : find_regions(context)) {
     if (!region.has_relaxed_input) continue;
     const nir_instr* last = nir_def_instr(region.defs.back());
@@ -167,9 +179,8 @@ bool widen_unprofitable_relaxations(const PassContext& context) {
     }
     context.missed(Rule::Relax, last, kTooShort);
     std::ranges::for_each(region.defs, widen);
-    progress = true;
   }
-  return progress;
+  return true;
 }
 
 }  // namespace halfwave

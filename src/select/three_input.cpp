@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-// Selects min3, max3 and med3. ACO's optimizer then folds modifiers, constants and op_sel into them.
+// Selects min3, max3, med3 and v_perm. ACO's optimizer then folds modifiers, constants and op_sel into them.
 
 #include <algorithm>
 #include <array>
@@ -59,7 +59,9 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
 bool needs_vgpr(const nir_alu_instr* alu) { return find_selection(alu->op) != nullptr; }
 
 bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
-  const Selection* selection = find_selection(alu->op);
+  // ACO would keep the first scalar source of a v_perm, and the optimizer keeps the least shared one.
+  static constexpr Selection kPermute{nir_op_byte_perm_amd, aco_opcode::v_perm_b32, aco_opcode::v_perm_b32};
+  const Selection* selection = alu->op == kPermute.op && ctx->program->halfwave ? &kPermute : find_selection(alu->op);
   if (!selection) return false;
 
   std::array<aco::Temp, 3> sources;

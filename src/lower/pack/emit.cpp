@@ -9,19 +9,16 @@ namespace {
 
 class Emitter {
  public:
-  Emitter(const PassContext& context, const Plan& plan)
-      : plan_(plan), graph_(plan.graph()), b_(nir_builder_create(context.impl)), packed_(graph_.nodes.size()) {}
+  Emitter(const PassContext& context, const Plan& plan, Splits& splits)
+      : plan_(plan), splits_(splits), graph_(plan.graph()), b_(nir_builder_create(context.impl)), packed_(graph_.nodes.size()) {}
 
   void run() {
-    std::vector<NodeId> node_at(b_.impl->ssa_alloc, kNone);
-    for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) node_at[graph_.nodes[id].def->index] = id;
-
     plan_.order().apply();
     std::vector<NodeId> in_order;
     nir_foreach_block (block, b_.impl) {
       nir_foreach_instr (instr, block) {
         const nir_def* def = nir_instr_def(instr);
-        if (def && node_at[def->index] != kNone) in_order.push_back(node_at[def->index]);
+        if (def && graph_.node_of(def) != kNone) in_order.push_back(graph_.node_of(def));
       }
     }
 
@@ -107,6 +104,11 @@ class Emitter {
   }
 
   void emit_pair(const Pair& pair, nir_def* first) {
+    if (pair.as_written) {
+      const auto is_absorbed = [&](const nir_def* def) { return graph_.node_of(def) == kNone; };
+      packed_[pair.nodes[0]] = packed_[pair.nodes[1]] = splits_.merge(&b_, graph_.nodes[pair.nodes[0]].def, is_absorbed);
+      return;
+    }
     nir_def* result = nullptr;
     if (pair.kind == Kind::Phi) {
       nir_phi_instr* phi = nir_phi_instr_create(b_.shader);
@@ -136,6 +138,7 @@ class Emitter {
   }
 
   const Plan& plan_;
+  Splits& splits_;
   const Graph& graph_;
   nir_builder b_;
   // By node.
@@ -145,6 +148,6 @@ class Emitter {
 
 }  // namespace
 
-void emit(const PassContext& context, const Plan& plan) { Emitter(context, plan).run(); }
+void emit(const PassContext& context, const Plan& plan, Splits& splits) { Emitter(context, plan, splits).run(); }
 
 }  // namespace halfwave::pack

@@ -42,7 +42,9 @@ class GraphBuilder {
     }
     std::ranges::reverse(graph_.weights);
     std::ranges::reverse(graph_.nodes);
+    graph_.nodes_by_def.resize(context_.impl->ssa_alloc, kNone);
     for (std::size_t i = 0; i < graph_.nodes.size(); i++) {
+      graph_.nodes_by_def[graph_.nodes[i].def->index] = static_cast<NodeId>(i);
       graph_.results.push_back(value(Half::of({graph_.nodes[i].def})));
       graph_.values[graph_.results.back()].node = static_cast<NodeId>(i);
       for (const Operand& operand : graph_.nodes[i].operands) graph_.values[operand.value].reads++;
@@ -116,6 +118,10 @@ class GraphBuilder {
 
   void describe_float(Node& node, Lane lane) {
     node.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
+    for_each_source_lane(lane.instr(), [&](Lane source) {
+      const Lane word = Half::of(source).word;
+      node.folds_more_than_aco |= word.bits() == 32 && word.op() == nir_op_fneg;
+    });
     if (node.kind == Kind::Add) return describe_sum(node, lane);
     if (node.kind != Kind::Modifier) {
       for (unsigned i = 0; i < nir_op_infos[node.op].num_inputs; i++)
@@ -181,7 +187,11 @@ class GraphBuilder {
         node.kind == Kind::TwoProducts || node.kind == Kind::SignSelect || node.op == nir_op_iabs ? 2 : 1;
     node.scalar_cost = count * costs.simple_16bit;
     node.packed_cost = count * costs.ordinary;
-    if (node.kind == Kind::Phi) node.scalar_cost = node.packed_cost = 0;
+    if (node.kind == Kind::Phi) {
+      // Single halves that live long tend to waste the rest of their registers.
+      node.scalar_cost = costs.ordinary / 8;
+      node.packed_cost = 0;
+    }
     if (node.kind == Kind::Select) node.packed_cost = costs.simple_f32;
     if (node.kind == Kind::SignSelect) node.scalar_cost = costs.ordinary + costs.simple_16bit;
     if (node.kind == Kind::Permute) node.scalar_cost = costs.ordinary;

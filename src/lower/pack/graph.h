@@ -58,6 +58,8 @@ struct Node {
   // Operands that are no halves: a condition, a shift count, an f32, or v_perm's three.
   std::array<Lane, 3> wide;
   bool saturates = false;
+  // An operand is half of a negated f32.
+  bool folds_more_than_aco = false;
   unsigned fp_math_ctrl = 0;
   // Of one execution, alone and as half of a packed operation.
   Cost scalar_cost = 0;
@@ -86,6 +88,10 @@ struct Graph {
   // By block index.
   std::vector<Cost> weights;
 
+  // By the index of a NIR value.
+  std::vector<NodeId> nodes_by_def;
+
+  NodeId node_of(const nir_def* def) const { return def->index < nodes_by_def.size() ? nodes_by_def[def->index] : kNone; }
   Cost weight(const nir_block* block) const { return weights[block->index]; }
 };
 

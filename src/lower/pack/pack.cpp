@@ -28,15 +28,17 @@ bool has_16bit_operations(nir_function_impl* impl) {
 }
 
 // For each node, the one that it was split from, or kNone.
-std::vector<NodeId> restore_pairs(pack::Plan& plan, std::span<const std::array<nir_def*, 2>> pairs,
-                                  unsigned def_count) {
-  const std::vector<pack::Node>& nodes = plan.graph().nodes;
-  std::vector<NodeId> node_at(def_count, kNone), partners(nodes.size(), kNone);
-  for (NodeId id = 0; id < std::ssize(nodes); id++) node_at[nodes[id].def->index] = id;
-  for (const std::array<nir_def*, 2>& halves : pairs) {
-    const NodeId low = node_at[halves[0]->index], high = node_at[halves[1]->index];
-    if (low == kNone || high == kNone || !pack::can_pair(nodes[low], nodes[high])) continue;
-    if (!plan.add(pack::arrange(plan, low, high))) continue;
+std::vector<NodeId> restore_pairs(pack::Plan& plan, const pack::Splits& splits) {
+  const pack::Graph& graph = plan.graph();
+  std::vector<NodeId> partners(graph.nodes.size(), kNone);
+  for (const auto& [index, vector] : splits.vectors()) {
+    const NodeId low = graph.node_of(pack::Splits::half(vector, 0)), high = graph.node_of(pack::Splits::half(vector, 1));
+    if (low == kNone || high == kNone || !pack::can_pair(graph.nodes[low], graph.nodes[high])) continue;
+    const pack::Node &first = graph.nodes[low], &second = graph.nodes[high];
+    const bool as_written = first.kind == second.kind && first.kind != Kind::Phi && first.kind != Kind::SignSelect &&
+                            !first.folds_more_than_aco && !second.folds_more_than_aco;
+    const pack::Pair written{{low, high}, first.kind, {first.operands, second.operands}, true};
+    if (!plan.add(as_written ? written : pack::arrange(plan, low, high))) continue;
     partners[low] = high;
     partners[high] = low;
   }
@@ -76,15 +78,13 @@ bool pack_halves(const PassContext& context) {
   if (!context.chip.has_packed_math() || !has_16bit_operations(context.impl)) return false;
 
   nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
-  const std::vector<std::array<nir_def*, 2>> old_pairs = pack::split_pairs(context);
-  bypass_moves(context.impl);
-
+  pack::Splits splits(context);
   const pack::Graph graph = pack::build_graph(context);
   pack::Plan plan(context, graph);
-  const std::vector<NodeId> old_partners = restore_pairs(plan, old_pairs, context.impl->ssa_alloc);
-  pack::improve(plan);
+  const std::vector<NodeId> old_partners = restore_pairs(plan, splits);
+  pack::improve(plan, context.costs);
   if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
-  pack::emit(context, plan);
+  pack::emit(context, plan, splits);
   return true;
 }
 

@@ -18,6 +18,8 @@ struct Pair {
   std::array<NodeId, 2> nodes;
   Kind kind;
   std::array<Operands, 2> operands;
+  // The shader had this very pair.
+  bool as_written = false;
 };
 
 // The need to have two values in one register.

@@ -20,6 +20,7 @@ constexpr unsigned kMaxDepth = 96;
 // Of the earlier readers of a register, how many are tried as a node's partner.
 constexpr unsigned kMaxCandidates = 3;
 constexpr unsigned kMaxCandidateScan = 12;
+constexpr int kMaxNeighbours = 32;
 // Keeps the time linear in the size of the shader.
 constexpr std::size_t kTrialsPerNode = 24;
 
@@ -74,7 +75,7 @@ std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) 
 
 class Search {
  public:
-  explicit Search(Plan& plan) : plan_(plan), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
+  Search(Plan& plan, const Costs& costs) : plan_(plan), min_gain_(costs.ordinary * 3 / 8), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
     readers_.resize(graph_.values.size());
     growing_.resize(graph_.nodes.size());
     for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) {
@@ -109,12 +110,15 @@ class Search {
   }
 
   template <typename Move>
-  bool keep_if_cheaper(Move move) {
+  bool keep_if_cheaper(NodeId start, Move move) {
     if (trials_left_ == 0) return false;
     trials_left_--;
     const Plan::Mark mark = plan_.mark();
-    const Cost before = cost();
-    if (move() && cost() < before) return true;
+    const Cost goal = cost() - (nesting_ == 0 ? min_gain_ * graph_.weight(graph_.nodes[start].block()) : 0);
+    nesting_++;
+    const bool possible = move();
+    nesting_--;
+    if (possible && cost() < goal) return true;
     plan_.roll_back(mark);
     return false;
   }
@@ -122,10 +126,11 @@ class Search {
   bool try_pair(NodeId low, NodeId high, unsigned depth) {
     if (low == kNone || high == kNone || growing_[low] || growing_[high] || depth == kMaxDepth) return false;
     if (!can_pair(graph_.nodes[low], graph_.nodes[high]) || failed_.contains({low, high})) return false;
-    if (plan_.pair_of(low) && plan_.pair_of(low)->nodes == std::array{low, high}) return false;
+    const std::optional<Pair>& current = plan_.pair_of(low);
+    if (current && current->nodes == std::array{low, high} && (depth > 0 || !current->as_written)) return false;
 
     growing_[low] = growing_[high] = true;
-    const bool kept = keep_if_cheaper([&] {
+    const bool kept = keep_if_cheaper(low, [&] {
       plan_.remove(low);
       plan_.remove(high);
       const Pair pair = arrange(plan_, low, high);
@@ -162,18 +167,27 @@ class Search {
     return pair_with_neighbour(node);
   }
 
-  // Operations that have no halves as operands, or read those of such operations, have no siblings.
+  // The v_perm that a node reads, or kNone.
+  NodeId permute_read_by(NodeId node) const {
+    for (const Operand& operand : graph_.nodes[node].operands) {
+      const NodeId source = graph_.values[operand.value].node;
+      if (source != kNone && graph_.nodes[source].kind == Kind::Permute) return source;
+    }
+    return kNone;
+  }
+
+  // What reads whole words, itself or through a v_perm, has no siblings among the readers of halves.
   bool pair_with_neighbour(NodeId node) {
-    std::array<NodeId, kMaxCandidateScan> earlier{};
-    const int count = std::min<int>(node, earlier.size());
-    std::iota(earlier.begin(), earlier.begin() + count, node - count);
-    const auto is_permute = [&](const Operand& x) {
-      const NodeId source = graph_.values[x.value].node;
-      return source != kNone && graph_.nodes[source].kind == Kind::Permute;
-    };
-    const Operands& operands = graph_.nodes[node].operands;
-    return (operands.size == 0 || std::ranges::any_of(operands, is_permute)) &&
-           pair_with_earlier(node, std::span(earlier).first(count));
+    const NodeId permute = permute_read_by(node);
+    if (permute == kNone && graph_.nodes[node].operands.size > 0) return false;
+    std::vector<NodeId> earlier;
+    for (NodeId other = std::max<int>(node - kMaxNeighbours, 0); other < node; other++) {
+      const NodeId its_permute = permute_read_by(other);
+      if (permute == kNone || (its_permute != kNone && can_pair(graph_.nodes[permute], graph_.nodes[its_permute]))) {
+        earlier.push_back(other);
+      }
+    }
+    return pair_with_earlier(node, earlier);
   }
 
   bool pair_with_earlier(NodeId node, std::span<const NodeId> candidates) {
@@ -195,7 +209,7 @@ class Search {
   // Splitting a pair leaves its readers with halves to gather, so they may be better apart too.
   bool try_unpair(NodeId node, unsigned depth) {
     if (!plan_.pair_of(node) || depth == kMaxDepth) return false;
-    return keep_if_cheaper([&] {
+    return keep_if_cheaper(node, [&] {
       plan_.remove(node);
       for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, depth + 1);
       return true;
@@ -206,7 +220,7 @@ class Search {
     const Gather gather = plan_.gather_for(pair, index);
     if (plan_.price(gather) == 0) return false;
     const ValueId shared = graph_.values[gather.values[0]].constant ? gather.values[1] : gather.values[0];
-    return keep_if_cheaper([&] {
+    return keep_if_cheaper(pair.nodes[0], [&] {
       std::vector<NodeId> split;
       for (const NodeId reader : readers_[registers_[shared]]) {
         const std::optional<Pair>& other = plan_.pair_of(reader);
@@ -230,7 +244,7 @@ class Search {
     bool progress = false;
     for (unsigned i = 0; i < pair.operands[0].size; i++) progress |= pair_operands(pair, i, 1);
     if (progress || measure_ == &Estimate::hoped) return progress;
-    if (try_unpair(node, 0)) return true;
+    if (try_pair(pair.nodes[0], pair.nodes[1], 0) || try_unpair(node, 0)) return true;
     return std::ranges::any_of(std::views::iota(0u, pair.operands[0].size),
                                [&](unsigned i) { return try_dropping_gather(pair, i); });
   }
@@ -257,6 +271,8 @@ class Search {
   }
 
   Plan& plan_;
+  // Less than this is within the error of the model, and not worth unsettling the code for.
+  Cost min_gain_;
   const Graph& graph_;
   std::vector<ValueId> registers_;
   // By register, in program order.
@@ -266,10 +282,11 @@ class Search {
   std::set<std::pair<NodeId, NodeId>> failed_;
   Cost Estimate::* measure_ = &Estimate::actual;
   std::size_t trials_left_ = 0;
+  unsigned nesting_ = 0;
 };
 
 }  // namespace
 
-void improve(Plan& plan) { Search(plan).run(); }
+void improve(Plan& plan, const Costs& costs) { Search(plan, costs).run(); }
 
 }  // namespace halfwave::pack

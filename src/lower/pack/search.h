@@ -8,6 +8,6 @@
 
 namespace halfwave::pack {
 
-void improve(Plan& plan);
+void improve(Plan& plan, const Costs& costs);
 
 }  // namespace halfwave::pack

@@ -33,7 +33,7 @@ nir_def* split_phi(nir_builder* b, nir_phi_instr* phi, unsigned component) {
 
 }  // namespace
 
-std::vector<std::array<nir_def*, 2>> split_pairs(const PassContext& context) {
+Splits::Splits(const PassContext& context) {
   std::vector<nir_def*> packed;
   nir_foreach_block (block, context.impl) {
     nir_foreach_instr (instr, block) {
@@ -44,17 +44,44 @@ std::vector<std::array<nir_def*, 2>> split_pairs(const PassContext& context) {
     }
   }
 
-  std::vector<std::array<nir_def*, 2>> pairs;
   for (nir_def* def : packed) {
     nir_builder b = nir_builder_at(nir_before_def(def));
-    std::array<nir_def*, 2>& halves = pairs.emplace_back();
+    std::array<nir_def*, 2> halves{};
     for (unsigned c = 0; c < 2; c++) {
       halves[c] = nir_def_is_phi(def) ? split_phi(&b, nir_def_as_phi(def), c) : split_alu(&b, nir_def_as_alu(def), c);
       halves[c]->divergent = def->divergent;
     }
-    nir_def_replace(def, nir_vec(&b, halves.data(), 2));
+    nir_def* vector = nir_vec(&b, halves.data(), 2);
+    vectors_.emplace(halves[0]->index, nir_def_as_alu(vector));
+    nir_def_replace(def, vector);
   }
-  return pairs;
+}
+
+nir_def* Splits::merge(nir_builder* b, const nir_def* low, const std::function<bool(const nir_def*)>& is_absorbed) {
+  nir_alu_instr* vector = vectors_.extract(low->index).mapped();
+  const nir_alu_instr *first = nir_def_as_alu(low), *second = nir_def_as_alu(half(vector, 1));
+
+  nir_alu_instr* packed = nir_alu_instr_create(b->shader, first->op);
+  for (unsigned i = 0; i < nir_op_infos[first->op].num_inputs; i++) {
+    const Lane source{first->src[i].src.ssa};
+    if (source.op() == nir_op_vec2) {
+      const nir_def* inner = half(source.alu(), 0);
+      const auto split = vectors_.find(inner->index);
+      if (split != vectors_.end() && split->second == source.alu() && is_absorbed(inner) &&
+          is_absorbed(half(source.alu(), 1))) {
+        merge(b, inner, is_absorbed);
+      }
+    }
+    packed->src[i].src = nir_src_for_ssa(first->src[i].src.ssa);
+    packed->src[i].swizzle[0] = first->src[i].swizzle[0];
+    packed->src[i].swizzle[1] = second->src[i].swizzle[0];
+  }
+  packed->fp_math_ctrl = first->fp_math_ctrl;
+  nir_def_init(&packed->instr, &packed->def, 2, 16);
+  b->cursor = nir_before_instr(&vector->instr);
+  nir_builder_instr_insert(b, &packed->instr);
+  nir_def_rewrite_uses(&vector->def, &packed->def);
+  return &packed->def;
 }
 
 }  // namespace halfwave::pack

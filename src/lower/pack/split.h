@@ -4,14 +4,27 @@
 
 #pragma once
 
-#include <array>
-#include <vector>
+#include <functional>
+#include <map>
 
 #include "lower/pass.h"
 
 namespace halfwave::pack {
 
-// Returns the low and the high half of each operation that it split.
-std::vector<std::array<nir_def*, 2>> split_pairs(const PassContext& context);
+class Splits {
+ public:
+  explicit Splits(const PassContext& context);
+
+  // Each is a vec2 of the two halves of an operation that was split, and stands in for it.
+  const std::map<unsigned, nir_alu_instr*>& vectors() const { return vectors_; }
+  static nir_def* half(const nir_alu_instr* vector, unsigned side) { return vector->src[side].src.ssa; }
+
+  // Undoes the split that gave `low`, and those of its operands for which `is_absorbed`.
+  nir_def* merge(nir_builder* b, const nir_def* low, const std::function<bool(const nir_def*)>& is_absorbed);
+
+ private:
+  // By the index of the low half.
+  std::map<unsigned, nir_alu_instr*> vectors_;
+};
 
 }  // namespace halfwave::pack
