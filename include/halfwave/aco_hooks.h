@@ -25,6 +25,8 @@ bool must_round_apart(const aco::Program* program, const aco::Instruction* arith
                       const aco::Instruction* conversion);
 
 void after_optimizer(aco::Program* program);
-void after_hardware_lowering(aco::Program* program);
+
+// Whether the result is best kept in the register of the third operand.
+bool accumulates(const aco::Program* program, const aco::Instruction* instr);
 
 }  // namespace halfwave

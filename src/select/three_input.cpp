@@ -6,6 +6,7 @@
 #include <array>
 
 #include "aco_builder.h"
+#include "core/options.h"
 #include "halfwave/aco_hooks.h"
 #include "instruction_selection/aco_instruction_selection.h"
 
@@ -54,14 +55,25 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
   return aco::as_vgpr(ctx, dword);
 }
 
+// With room for one scalar source, ACO gives it to the first. The selector varies more, so it gets it.
+bool select_permute(aco::isel_context* ctx, nir_alu_instr* alu) {
+  const halfwave_options* options = ctx->program->halfwave;
+  if (!options || options->chip->max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
+
+  const aco::Temp high = vector_source(ctx, alu->src[0]), low = vector_source(ctx, alu->src[1]);
+  aco::Builder bld(ctx->program, ctx->block);
+  const aco::Temp selector = bld.copy(bld.def(aco::s1), aco::Operand::c32(nir_alu_src_as_uint(alu->src[2])));
+  bld.vop3(aco_opcode::v_perm_b32, aco::Definition(aco::get_ssa_temp(ctx, &alu->def)), high, low, selector);
+  return true;
+}
+
 }  // namespace
 
 bool needs_vgpr(const nir_alu_instr* alu) { return find_selection(alu->op) != nullptr; }
 
 bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
-  // ACO would keep the first scalar source of a v_perm, and the optimizer keeps the least shared one.
-  static constexpr Selection kPermute{nir_op_byte_perm_amd, aco_opcode::v_perm_b32, aco_opcode::v_perm_b32};
-  const Selection* selection = alu->op == kPermute.op && ctx->program->halfwave ? &kPermute : find_selection(alu->op);
+  if (alu->op == nir_op_byte_perm_amd) return select_permute(ctx, alu);
+  const Selection* selection = find_selection(alu->op);
   if (!selection) return false;
 
   std::array<aco::Temp, 3> sources;

@@ -10,7 +10,11 @@ namespace {
 class Emitter {
  public:
   Emitter(const PassContext& context, const Plan& plan, Splits& splits)
-      : plan_(plan), splits_(splits), graph_(plan.graph()), b_(nir_builder_create(context.impl)), packed_(graph_.nodes.size()) {}
+      : plan_(plan),
+        splits_(splits),
+        graph_(plan.graph()),
+        b_(nir_builder_create(context.impl)),
+        packed_(graph_.nodes.size()) {}
 
   void run() {
     plan_.order().apply();
@@ -106,7 +110,8 @@ class Emitter {
   void emit_pair(const Pair& pair, nir_def* first) {
     if (pair.as_written) {
       const auto is_absorbed = [&](const nir_def* def) { return graph_.node_of(def) == kNone; };
-      packed_[pair.nodes[0]] = packed_[pair.nodes[1]] = splits_.merge(&b_, graph_.nodes[pair.nodes[0]].def, is_absorbed);
+      packed_[pair.nodes[0]] = packed_[pair.nodes[1]] =
+          splits_.merge(&b_, graph_.nodes[pair.nodes[0]].def, is_absorbed);
       return;
     }
     nir_def* result = nullptr;

@@ -13,6 +13,11 @@ namespace {
 constexpr std::uint16_t kSignBit = 0x8000;
 constexpr std::uint16_t kOne = 0x3c00;
 
+constexpr std::array kShufflesByDpp = {nir_intrinsic_masked_swizzle_amd, nir_intrinsic_quad_swizzle_amd,
+                                       nir_intrinsic_dpp16_shift_amd,    nir_intrinsic_rotate,
+                                       nir_intrinsic_quad_broadcast,     nir_intrinsic_quad_swap_horizontal,
+                                       nir_intrinsic_quad_swap_vertical, nir_intrinsic_quad_swap_diagonal};
+
 bool allows(Lane lane, unsigned freedoms) { return !(lane.alu()->fp_math_ctrl & freedoms); }
 
 // In a fixed order that two phis of a block share.
@@ -123,6 +128,12 @@ class GraphBuilder {
       node.folds_more_than_aco |= word.bits() == 32 && word.op() == nir_op_fneg;
     });
     if (node.kind == Kind::Add) return describe_sum(node, lane);
+    if (const std::optional<SignedLane> addend =
+            lane.op() == nir_op_ffma && allows(lane, nir_fp_exact) ? fusable_product(lane, 2) : std::nullopt) {
+      node.kind = Kind::TwoProducts;
+      for (unsigned i = 0; i < 2; i++) node.operands.push_back(float_operand(lane.source(i)));
+      return absorb_product(node, *addend);
+    }
     if (node.kind != Kind::Modifier) {
       for (unsigned i = 0; i < nir_op_infos[node.op].num_inputs; i++)
         node.operands.push_back(float_operand(lane.source(i)));
@@ -181,6 +192,12 @@ class GraphBuilder {
     }
   }
 
+  bool is_shuffled(ValueId id) const {
+    const Lane word = graph_.values[id].half.word;
+    const nir_intrinsic_instr* source = word ? nir_def_as_intrinsic_or_null(word.def) : nullptr;
+    return source && word.def->num_components == 1 && std::ranges::count(kShufflesByDpp, source->intrinsic) > 0;
+  }
+
   void set_costs(Node& node) const {
     const Costs& costs = context_.costs;
     const Cost count =
@@ -191,6 +208,11 @@ class GraphBuilder {
       // Single halves that live long tend to waste the rest of their registers.
       node.scalar_cost = costs.ordinary / 8;
       node.packed_cost = 0;
+    }
+    if (node.kind <= Kind::Integer &&
+        std::ranges::any_of(node.operands, [&](const Operand& x) { return is_shuffled(x.value); })) {
+      // DPP would be part of the single operation, but packed ones have none.
+      node.scalar_cost = 0;
     }
     if (node.kind == Kind::Select) node.packed_cost = costs.simple_f32;
     if (node.kind == Kind::SignSelect) node.scalar_cost = costs.ordinary + costs.simple_16bit;

@@ -91,7 +91,9 @@ struct Graph {
   // By the index of a NIR value.
   std::vector<NodeId> nodes_by_def;
 
-  NodeId node_of(const nir_def* def) const { return def->index < nodes_by_def.size() ? nodes_by_def[def->index] : kNone; }
+  NodeId node_of(const nir_def* def) const {
+    return def->index < nodes_by_def.size() ? nodes_by_def[def->index] : kNone;
+  }
   Cost weight(const nir_block* block) const { return weights[block->index]; }
 };
 

@@ -32,7 +32,8 @@ std::vector<NodeId> restore_pairs(pack::Plan& plan, const pack::Splits& splits) 
   const pack::Graph& graph = plan.graph();
   std::vector<NodeId> partners(graph.nodes.size(), kNone);
   for (const auto& [index, vector] : splits.vectors()) {
-    const NodeId low = graph.node_of(pack::Splits::half(vector, 0)), high = graph.node_of(pack::Splits::half(vector, 1));
+    const NodeId low = graph.node_of(pack::Splits::half(vector, 0)),
+                 high = graph.node_of(pack::Splits::half(vector, 1));
     if (low == kNone || high == kNone || !pack::can_pair(graph.nodes[low], graph.nodes[high])) continue;
     const pack::Node &first = graph.nodes[low], &second = graph.nodes[high];
     const bool as_written = first.kind == second.kind && first.kind != Kind::Phi && first.kind != Kind::SignSelect &&

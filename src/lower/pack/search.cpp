@@ -75,7 +75,8 @@ std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) 
 
 class Search {
  public:
-  Search(Plan& plan, const Costs& costs) : plan_(plan), min_gain_(costs.ordinary * 3 / 8), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
+  Search(Plan& plan, const Costs& costs)
+      : plan_(plan), min_gain_(costs.ordinary * 3 / 8), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
     readers_.resize(graph_.values.size());
     growing_.resize(graph_.nodes.size());
     for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) {
@@ -110,11 +111,11 @@ class Search {
   }
 
   template <typename Move>
-  bool keep_if_cheaper(NodeId start, Move move) {
+  bool keep_if_cheaper(NodeId start, Cost min_gain, Move move) {
     if (trials_left_ == 0) return false;
     trials_left_--;
     const Plan::Mark mark = plan_.mark();
-    const Cost goal = cost() - (nesting_ == 0 ? min_gain_ * graph_.weight(graph_.nodes[start].block()) : 0);
+    const Cost goal = cost() - (nesting_ == 0 ? min_gain * graph_.weight(graph_.nodes[start].block()) : 0);
     nesting_++;
     const bool possible = move();
     nesting_--;
@@ -130,7 +131,7 @@ class Search {
     if (current && current->nodes == std::array{low, high} && (depth > 0 || !current->as_written)) return false;
 
     growing_[low] = growing_[high] = true;
-    const bool kept = keep_if_cheaper(low, [&] {
+    const bool kept = keep_if_cheaper(low, plan_.pair_of(low) || plan_.pair_of(high) ? min_gain_ : min_gain_ / 4, [&] {
       plan_.remove(low);
       plan_.remove(high);
       const Pair pair = arrange(plan_, low, high);
@@ -209,7 +210,7 @@ class Search {
   // Splitting a pair leaves its readers with halves to gather, so they may be better apart too.
   bool try_unpair(NodeId node, unsigned depth) {
     if (!plan_.pair_of(node) || depth == kMaxDepth) return false;
-    return keep_if_cheaper(node, [&] {
+    return keep_if_cheaper(node, min_gain_, [&] {
       plan_.remove(node);
       for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, depth + 1);
       return true;
@@ -220,7 +221,7 @@ class Search {
     const Gather gather = plan_.gather_for(pair, index);
     if (plan_.price(gather) == 0) return false;
     const ValueId shared = graph_.values[gather.values[0]].constant ? gather.values[1] : gather.values[0];
-    return keep_if_cheaper(pair.nodes[0], [&] {
+    return keep_if_cheaper(pair.nodes[0], min_gain_, [&] {
       std::vector<NodeId> split;
       for (const NodeId reader : readers_[registers_[shared]]) {
         const std::optional<Pair>& other = plan_.pair_of(reader);
@@ -271,7 +272,7 @@ class Search {
   }
 
   Plan& plan_;
-  // Less than this is within the error of the model, and not worth unsettling the code for.
+  // Less than this is within the error of the model, and not worth undoing a pair for.
   Cost min_gain_;
   const Graph& graph_;
   std::vector<ValueId> registers_;
