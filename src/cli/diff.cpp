@@ -4,15 +4,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <dtl/dtl.hpp>
+#include <cstdlib>
 #include <sstream>
 
+#include "cli/files.h"
 #include "stats/comparison.h"
 
 namespace halfwave::cli {
 namespace {
 
 constexpr size_t kMaxColumnWidth = 76;
+
+// SDWA's defaults, which would double the width of a column.
+constexpr std::string_view kImplied[] = {" dst_sel:DWORD", " dst_unused:UNUSED_PAD", " src0_sel:DWORD",
+                                         " src1_sel:DWORD"};
 
 // One instruction or label a line, without the encodings.
 std::vector<std::string> code_lines(std::string_view assembly) {
@@ -22,17 +27,34 @@ std::vector<std::string> code_lines(std::string_view assembly) {
     line.erase(std::min(line.find(';'), line.size()));
     line.erase(line.find_last_not_of(" \t") + 1);
     line.erase(0, line.find_first_not_of(" \t"));
+    for (const std::string_view implied : kImplied) {
+      if (const size_t at = line.find(implied); at != std::string::npos) line.erase(at, implied.size());
+    }
     if (!line.empty()) lines.push_back(line);
   }
   return lines;
 }
 
 // Registers are left out, since one change renumbers them everywhere.
-std::vector<size_t> opcode_hashes(const std::vector<std::string>& lines) {
-  std::vector<size_t> hashes;
-  hashes.reserve(lines.size());
-  for (const std::string& line : lines) hashes.push_back(std::hash<std::string>()(line.substr(0, line.find(' '))));
-  return hashes;
+MemoryFile opcode_file(const std::vector<std::string>& lines) {
+  std::string opcodes;
+  for (const std::string& line : lines) opcodes += line.substr(0, line.find(' ')) + '\n';
+  MemoryFile file;
+  if (!write_all(file.descriptor(), opcodes)) throw std::runtime_error("cannot write a temporary file");
+  return file;
+}
+
+// A character for each line: '=' if both sides have it, '<' if only the left does, '>' if only the right.
+std::string edit_script(const std::vector<std::string>& left, const std::vector<std::string>& right) {
+  const MemoryFile before = opcode_file(left);
+  const MemoryFile after = opcode_file(right);
+  const MemoryFile script;
+  const std::string command =
+      fmt::format("diff --unchanged-line-format== '--old-line-format=<' '--new-line-format=>' {} {} >{}", before.path(),
+                  after.path(), script.path());
+  const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): no user's text is in it
+  if (!WIFEXITED(status) || WEXITSTATUS(status) > 1) throw std::runtime_error("--diff needs GNU diff");
+  return script.contents();
 }
 
 }  // namespace
@@ -40,8 +62,6 @@ std::vector<size_t> opcode_hashes(const std::vector<std::string>& lines) {
 std::string format_code_diff(std::string_view stock, std::string_view ours) {
   const std::vector<std::string> left = code_lines(stock);
   const std::vector<std::string> right = code_lines(ours);
-  dtl::Diff<size_t> diff(opcode_hashes(left), opcode_hashes(right));
-  diff.compose();
 
   size_t width = 16;
   for (const std::string& line : left) width = std::clamp(line.size(), width, kMaxColumnWidth);
@@ -62,10 +82,10 @@ std::string format_code_diff(std::string_view stock, std::string_view ours) {
     for (; removed > 0; removed--) print(left[next_left++], '<', "");
     for (; added > 0; added--) print("", '>', right[next_right++]);
   };
-  for (const auto& [hash, edit] : diff.getSes().getSequence()) {
-    removed += edit.type == dtl::SES_DELETE;
-    added += edit.type == dtl::SES_ADD;
-    if (edit.type != dtl::SES_COMMON) continue;
+  for (const char edit : edit_script(left, right)) {
+    removed += edit == '<';
+    added += edit == '>';
+    if (edit != '=') continue;
     print_differences();
     print(left[next_left++], ' ', right[next_right++]);
   }

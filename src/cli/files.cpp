@@ -82,7 +82,7 @@ MemoryFile::~MemoryFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::string MemoryFile::path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+std::string MemoryFile::path() const { return fs::canonical("/proc/self") / "fd" / std::to_string(descriptor_); }
 
 std::string MemoryFile::contents() const { return vulkan::read_file(path(), SIZE_MAX); }
 

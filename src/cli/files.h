@@ -32,7 +32,7 @@ class MemoryFile {
   ~MemoryFile();
 
   int descriptor() const { return descriptor_; }
-  std::string path() const;  // valid in this process and its forks
+  std::string path() const;  // also valid in other processes, while this one lives
   std::string contents() const;
 
  private:

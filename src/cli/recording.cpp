@@ -2,7 +2,7 @@
 #include "cli/recording.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "cli/driver.h"
 #include "cli/files.h"
@@ -46,12 +46,18 @@ std::vector<stats::Row> Recording::rows() const {
   csv.erase(csv.rfind('\n') + 1);  // a process that was killed may have left part of a row
   if (csv.empty()) return {};
 
-  std::vector<stats::Row> rows = stats::parse_csv(csv);
-  std::ranges::stable_sort(rows, {}, [](const stats::Row& row) { return std::tie(row.database, row.hash); });
-  std::set<std::tuple<std::string, uint64_t, std::string, std::optional<uint64_t>>> seen;
-  std::erase_if(rows, [&](const stats::Row& row) {
-    return !seen.emplace(row.database, row.hash, row.executable.name, row.executable.statistic("Hash")).second;
-  });
+  // Ray tracing pipelines have several executables of one name, which stay in the driver's order.
+  std::map<std::pair<std::string, uint64_t>, std::vector<stats::Row>> pipelines;
+  for (stats::Row& row : stats::parse_csv(csv)) {
+    std::vector<stats::Row>& known = pipelines[{row.database, row.hash}];
+    const auto is_repeat = [&](const stats::Row& other) {
+      return other.executable.name == row.executable.name &&
+             other.executable.statistic("Hash") == row.executable.statistic("Hash");
+    };
+    if (std::ranges::none_of(known, is_repeat)) known.push_back(std::move(row));
+  }
+  std::vector<stats::Row> rows;
+  for (auto& [key, executables] : pipelines) std::ranges::move(executables, std::back_inserter(rows));
   return rows;
 }
 

@@ -6,25 +6,18 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include "cli/isolate.h"
+#include "stats/number.h"
 #include "vulkan/files.h"
 #include "vulkan/requirements.h"
 
 namespace halfwave::cli {
 namespace {
 
+using stats::parse_number;
 using Kind = vulkan::SpecConstant::Kind;
-
-template <typename Number, typename... Base>
-std::optional<Number> parse_number(std::string_view text, Base... base) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base...);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
-}
 
 template <typename Float, typename Bits>
 std::optional<uint64_t> float_bits(std::string_view text) {

@@ -10,12 +10,14 @@
 #include "cli/isolate.h"
 #include "cli/shader_job.h"
 #include "cli/terminal.h"
+#include "stats/number.h"
 #include "vulkan/files.h"
 
 namespace halfwave::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using stats::parse_number;
 
 constexpr uint32_t kMaxJobs = 256;
 
@@ -29,10 +31,14 @@ std::vector<std::string> find_shaders(const std::vector<std::string>& paths) {
       continue;
     }
     bool found = false;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      if (entry.is_directory() || entry.is_other() || !vulkan::has_shader_extension(entry.path())) continue;
-      files.insert(entry.path());
-      found = true;
+    for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+      // Hidden names are version control, editors' locks and macOS's "._" files.
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (vulkan::has_shader_extension(entry->path()) && !entry->is_directory() && !entry->is_other()) {
+        files.insert(entry->path());
+        found = true;
+      }
     }
     if (!found) throw std::runtime_error(path.string() + ": the folder has no .spv, .spvasm, .comp or .frag files");
   }
@@ -40,11 +46,10 @@ std::vector<std::string> find_shaders(const std::vector<std::string>& paths) {
 }
 
 std::vector<std::string> take_shard(const std::vector<std::string>& files, const std::string& shard) {
-  size_t index = 0;
-  size_t count = 0;
-  char rest = 0;
-  if (shard.find_first_not_of("0123456789/") != std::string::npos ||
-      std::sscanf(shard.c_str(), "%9zu/%9zu%c", &index, &count, &rest) != 2 || index < 1 || index > count) {
+  const size_t slash = std::min(shard.find('/'), shard.size());
+  const uint32_t index = parse_number<uint32_t>(shard.substr(0, slash)).value_or(0);
+  const uint32_t count = slash < shard.size() ? parse_number<uint32_t>(shard.substr(slash + 1)).value_or(0) : 0;
+  if (index < 1 || index > count) {
     throw std::runtime_error(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
   }
   std::vector<std::string> taken;
@@ -77,6 +82,7 @@ class Stats : public Subcommand {
     const auto loaded_driver = vulkan::create_instance();
     const std::string gpu = job_.probe();
 
+    used_constants_.emplace();
     size_t failures = 0;
     const std::vector<stats::Row> rows = compile_all(files, failures);
     if (failures > 0 && rows.empty()) throw std::runtime_error("no shader compiled, so nothing was written");
@@ -91,13 +97,13 @@ class Stats : public Subcommand {
  private:
   void mark_used_constants(const vulkan::Shader& shader) const {
     for (size_t i = 0; i < job_.constants().size(); i++) {
-      if (job_.constants()[i].applies_to(shader) && pwrite(used_constants_.descriptor(), "y", 1, i) < 0) return;
+      if (job_.constants()[i].applies_to(shader) && pwrite(used_constants_->descriptor(), "y", 1, i) < 0) return;
     }
   }
 
   // Each shader takes the constants that it has, but one that none takes is probably misspelt.
   void warn_of_unused_constants() const {
-    std::string used = used_constants_.contents();
+    std::string used = used_constants_->contents();
     used.resize(job_.constants().size());
     for (size_t i = 0; i < used.size(); i++) {
       if (!used[i]) complain(fmt::format("warning: no shader has the constant '{}'", job_.constants()[i].key));
@@ -132,7 +138,7 @@ class Stats : public Subcommand {
           }
           progress.advance();
         });
-    std::ranges::stable_sort(rows, {}, &stats::Row::database);
+    std::ranges::sort(rows, {}, [](const stats::Row& row) { return std::tie(row.database, row.type); });
     return rows;
   }
 
@@ -141,7 +147,7 @@ class Stats : public Subcommand {
   std::string output_;
   std::string shard_ = "1/1";
   uint32_t jobs_ = 0;
-  MemoryFile used_constants_;  // a byte for each --spec, which the child processes set
+  std::optional<MemoryFile> used_constants_;  // a byte for each --spec, which the child processes set
 };
 
 Registration<Stats> registration("stats", "Compile files and folders of shaders, and write their statistics as CSV");

@@ -14,12 +14,13 @@ namespace {
 
 using Rows = std::vector<const Row*>;
 using Pair = std::pair<const Row*, const Row*>;
+using Position = std::tuple<std::string_view, uint64_t, const Row*>;
 using Key = std::tuple<std::string_view, uint64_t, std::string_view>;
 
 Rows sorted(const std::vector<Row>& rows) {
   Rows pointers;
   for (const Row& row : rows) pointers.push_back(&row);
-  std::ranges::stable_sort(pointers, {}, [](const Row* row) { return std::tie(row->database, row->hash); });
+  std::ranges::sort(pointers, {}, [](const Row* row) { return Position(row->database, row->hash, row); });
   return pointers;
 }
 

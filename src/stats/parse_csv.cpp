@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <map>
 #include <memory>
 #include <stdexcept>
 
+#include "stats/number.h"
 #include "stats/row.h"
 
 namespace halfwave::stats {
@@ -27,16 +27,9 @@ char find_separator(std::string_view text) {
   return separator == std::string_view::npos ? ',' : text[separator];
 }
 
-std::optional<uint64_t> parse_digits(std::string_view text, int base) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
-}
-
 // A whole number as a spreadsheet may format it: 18374, 18,374, 18 374 or 18374.00.
 std::optional<uint64_t> parse_count(std::string_view text, char decimal_mark) {
-  if (text.starts_with("0x")) return parse_digits(text.substr(2), 16);
+  if (text.starts_with("0x")) return parse_number<uint64_t>(text.substr(2), 16);
   for (const char mark : {'.', ','}) {
     const size_t at = text.rfind(mark);
     if (at == std::string_view::npos || text.find_first_not_of('0', at + 1) != std::string_view::npos) continue;
@@ -55,9 +48,9 @@ std::optional<uint64_t> parse_count(std::string_view text, char decimal_mark) {
       if (digits.compare(at, mark.size(), mark) != 0 || digits.size() < at + mark.size() + 3) return std::nullopt;
       digits.erase(at, mark.size());
     }
-    return parse_digits(digits, 10);
+    return parse_number<uint64_t>(digits);
   }
-  return parse_digits(text, 10);
+  return parse_number<uint64_t>(text);
 }
 
 // Calls `visit` with the cells of each row.
@@ -147,7 +140,7 @@ class Parser {
       return cell.starts_with('\'') && needs_text_mark(cell.substr(1)) ? cell.substr(1) : cell;
     };
 
-    const std::optional<uint64_t> hash = parse_digits(cells[positions_[kHash]], 16);
+    const std::optional<uint64_t> hash = parse_number<uint64_t>(cells[positions_[kHash]], 16);
     if (!hash) {
       throw std::runtime_error(
           fmt::format("the Pipeline hash '{}' is not hexadecimal; in a spreadsheet, import that column as text",

@@ -44,6 +44,7 @@ class Device {
   VkPhysicalDevice physical_;
   VkPhysicalDeviceProperties2 properties_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan11Properties vulkan11_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in
   VkPhysicalDeviceVulkan12Properties vulkan12_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
   VkPhysicalDeviceVulkan13Properties vulkan13_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
   std::set<std::string, std::less<>> supported_;

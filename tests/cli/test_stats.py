@@ -20,6 +20,8 @@ def folder(tmp_path, monkeypatch):
     write(Path("shaders/two.spvasm"), samples.TWO_ENTRY_POINTS)
     write(Path("shaders/empty.spv"), samples.empty_module())
     write(Path("shaders/header.glsl"), "not a shader")
+    write(Path("shaders/._empty.spv"), "macOS metadata")
+    write(Path("shaders/.git/old.comp"), MEDIAN)
     return "shaders"
 
 
