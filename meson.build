@@ -43,6 +43,7 @@ if not get_option('driver_only')
   products += vgpu_library
   subdir('src/vulkan')
   subdir('src/stats')
+  subdir('src/check')
   subdir('src/cli')
   command = executable('halfwave', cli_sources, dependencies: cli_deps, install: true, install_dir: private_dir)
   subdir('src/layer')
@@ -65,6 +66,13 @@ if not get_option('driver_only')
   subdir('src/demo')
   demo = executable('halfwave-demo', demo_sources, dependencies: [vulkan_client_dep, stats_dep])
   products += [command, stats_layer, demo]
+  products += executable(
+    'halfwave-worker',
+    check_worker_sources,
+    dependencies: [check_dep, vulkan_client_dep],
+    install: true,
+    install_dir: private_dir,
+  )
   subdir('packaging')
   if get_option('tests')
     subdir('tests')

@@ -11,7 +11,7 @@ BUILD_PACKAGES=(
   libx11-xcb-dev libxcb-dri3-dev libxcb-present-dev libxcb-randr0-dev libxcb-shm0-dev
   libxcb-sync-dev libxcb-xfixes0-dev libxrandr-dev libxshmfence-dev
   # The command
-  libcli11-dev libcsv-dev libfmt-dev libkainjow-mustache-dev
+  libcli11-dev libcsv-dev libfmt-dev libkainjow-mustache-dev libpugixml-dev
   libspirv-cross-c-shared-dev libvulkan-dev libxxhash-dev
 )
 

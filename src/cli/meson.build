@@ -4,6 +4,8 @@ subcommand_sources = files(
   'compile.cpp',
   'stats.cpp',
   'compare.cpp',
+  'check.cpp',
+  'fuzz.cpp',
 )
 
 cli_sources = subcommand_sources + files(
@@ -19,6 +21,7 @@ cli_sources = subcommand_sources + files(
   'shader_job.cpp',
   'supervise.cpp',
   'terminal.cpp',
+  'worker_launch.cpp',
 )
 
 cli_sources += configure_file(
@@ -36,3 +39,4 @@ parser_library = static_library(
 )
 
 cli_deps = [vulkan_client_dep, stats_dep, dependency('libxxhash'), declare_dependency(link_with: parser_library)]
+cli_deps += check_dep

@@ -34,6 +34,7 @@ class Device {
 
   // Takes the name of a feature, an extension or a float control, such as "shaderFloat16".
   bool supports(std::string_view name) const { return supported_.contains(name); }
+  const std::set<std::string, std::less<>>& supported() const { return supported_; }
   bool supports_wave_size(uint32_t size) const;
 
  private:

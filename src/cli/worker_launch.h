@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: MIT
+// What `check` and `fuzz` share: how their worker processes reach a device.
+#pragma once
+
+#include "check/run/worker.h"
+#include "cli/driver.h"
+#include "cli/isolate.h"
+
+namespace halfwave::cli {
+
+struct WorkerOptions {
+  std::vector<Option> options();
+  // Throws if the options contradict each other.
+  check::Launch launch(const DriverChoice& driver) const;
+  // The command that chooses the same device again, quoted for a shell.
+  std::string command_line(std::string_view subcommand, const DriverChoice& driver) const;
+
+  std::string device;
+  bool system_driver = false;
+  uint32_t jobs = usable_cores();
+  uint32_t timeout = 60;
+};
+
+}  // namespace halfwave::cli

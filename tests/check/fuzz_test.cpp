@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/fuzz/generate.h"
+#include "check/fuzz/shrink.h"
+#include "check/program/spirv.h"
+#include "check/program/text.h"
+#include "check/reference/evaluate.h"
+#include "vulkan/spirv.h"
+
+namespace halfwave::check {
+namespace {
+
+constexpr uint64_t kSeeds = 300;
+
+TEST(Generator, WritesValidShadersThatUseEveryOperation) {
+  std::set<Op> seen;
+  for (uint64_t seed = 0; seed < kSeeds; seed++) {
+    const Program program = generate_program(seed);
+    ASSERT_EQ(why_malformed(program), std::nullopt) << "seed " << seed;
+    ASSERT_TRUE(parse_program(to_text(program)) == program) << "seed " << seed;
+    ASSERT_NO_THROW(vulkan::validate_spirv(vulkan::assemble_spirv(to_spirv_assembly(program)))) << "seed " << seed;
+    for (const Node& node : program.nodes) seen.insert(node.op);
+  }
+  EXPECT_EQ(seen.size(), kOpCount);
+}
+
+TEST(Generator, FollowsItsSeed) {
+  EXPECT_TRUE(generate_program(5) == generate_program(5));
+  EXPECT_FALSE(generate_program(5) == generate_program(6));
+}
+
+TEST(Generator, KeepsToTheDevicesFeatures) {
+  for (uint64_t seed = 0; seed < kSeeds; seed++) {
+    const Program program = generate_program(seed, {false, false, true, false, false});
+    ASSERT_EQ(why_malformed(program), std::nullopt) << "seed " << seed;
+    EXPECT_FALSE(program.computes_with(Scalar::F16) || program.uses(Op::Mid3) || program.fast_math) << "seed " << seed;
+    EXPECT_EQ(program.wave_size, 64U);
+  }
+}
+
+TEST(Generator, LeavesMostResultsDefined) {
+  size_t results = 0;
+  size_t defined = 0;
+  for (uint64_t seed = 0; seed < kSeeds / 3; seed++) {
+    const Program program = generate_program(seed);
+    const std::vector<Allowed> allowed = evaluate(program, draw_inputs(program), kFastContract).value();
+    results += allowed.size();
+    defined += count_defined(allowed);
+  }
+  EXPECT_GT(defined * 3, results * 2);
+}
+
+TEST(Shrinker, LeavesLittleButTheFault) {
+  const auto has_fault = [](const Program& program) {
+    EXPECT_EQ(why_malformed(program), std::nullopt);
+    return std::ranges::any_of(program.nodes, [](const Node& node) { return node.op == Op::Fma && node.precise; });
+  };
+  unsigned shrunk = 0;
+  for (uint64_t seed = 0; shrunk < 10; seed++) {
+    const Program program = generate_program(seed);
+    if (!has_fault(program) || !program.uses(Op::Loop)) continue;
+    const Program small = shrink(program, has_fault);
+    EXPECT_TRUE(has_fault(small));
+    // Three loads, two kinds of index, and the fma.
+    EXPECT_LE(small.nodes.size(), 6U) << to_text(small);
+    shrunk++;
+  }
+}
+
+}  // namespace
+}  // namespace halfwave::check
