@@ -36,6 +36,7 @@ compiler_sources = files(
   'lower/sums/sum.cpp',
   'lower/sums/sums.cpp',
   'machine/copies.cpp',
+  'machine/hints.cpp',
   'machine/hoist.cpp',
   'machine/pass.cpp',
   'machine/pipeline.cpp',

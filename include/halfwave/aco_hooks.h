@@ -26,6 +26,8 @@ bool must_round_apart(const aco::Program* program, const aco::Instruction* arith
 
 void after_optimizer(aco::Program* program);
 
+int vgprs_kept_from_scheduler(const aco::Program* program);
+
 // Whether the result is best kept in the register of the third operand.
 bool accumulates(const aco::Program* program, const aco::Instruction* instr);
 

@@ -35,7 +35,7 @@ inline constexpr auto kPasses = std::to_array<PassInfo>({
     {"sums", "long sums computed two terms at a time"},
     {"dot2", "dot2 in those sums (mode fast)"},
     {"pack", "pairing and unpairing of 16-bit operations"},
-    {"copies", "cheaper half-register and byte copies"},
+    {"copies", "cheaper and fewer register copies"},
     {"unmix", "shared conversions in place of mix instructions"},
     {"hoist", "loop-invariant arithmetic moved before its loop"},
 });

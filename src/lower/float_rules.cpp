@@ -10,6 +10,7 @@ namespace halfwave {
 namespace {
 
 constexpr unsigned kMaxMoveDepth = 4;
+constexpr std::uint32_t kIgnoresSpecials = 1u << 31;
 
 bool only_read_as_float(const nir_def* def, unsigned depth) {
   nir_foreach_use_including_if (use, def) {
@@ -38,6 +39,18 @@ bool FloatRules::may_be(Lane lane, fp_class_mask classes) {
     return true;
   }
   return nir_analyze_fp_class(&classes_, lane.def) & classes;
+}
+
+// Other stages take in code from their neighbours, and a fragment shader takes in uniform expressions.
+void note_that_specials_are_ignored(nir_shader* nir) {
+  if (nir->info.stage == MESA_SHADER_COMPUTE || nir->info.stage == MESA_SHADER_FRAGMENT) {
+    nir->info.float_controls_execution_mode |= kIgnoresSpecials;
+  }
+}
+
+bool is_loose_comparison(Lane comparison) {
+  const nir_shader* nir = nir_cf_node_get_function(&comparison.instr()->block->cf_node)->function->shader;
+  return comparison.def->divergent && (nir->info.float_controls_execution_mode & kIgnoresSpecials);
 }
 
 double smallest_normal(unsigned bits) { return std::ldexp(1.0, bits == 16 ? -14 : bits == 32 ? -126 : -1022); }

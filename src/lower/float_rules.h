@@ -41,6 +41,12 @@ class FloatRules {
   nir_fp_analysis_state classes_;
 };
 
+// NIR preserves NaN in every comparison and records nothing of zeros there, whatever the shader asked.
+// So a module that asks for neither says so in a spare bit of its float controls.
+void note_that_specials_are_ignored(nir_shader* nir);
+// Whether a choice by this comparison may go either way for NaN, and for zeros of either sign.
+bool is_loose_comparison(Lane comparison);
+
 double smallest_normal(unsigned bits);
 bool is_exact_in_f16(double value);
 

@@ -7,6 +7,7 @@
 #include "compiler/spirv/spirv.h"
 #include "lower/bytes.h"
 #include "lower/dequant/dequant.h"
+#include "lower/float_rules.h"
 #include "lower/minmax/minmax.h"
 #include "lower/multiply.h"
 #include "lower/narrow.h"
@@ -59,7 +60,7 @@ void widen_what_aco_cannot_select(const halfwave_stage& stage) {
 }
 
 // Capabilities are the first instructions of a module, after its five header words.
-bool may_preserve_nan(std::span<const std::uint32_t> words) {
+bool may_preserve_specials(std::span<const std::uint32_t> words) {
   for (std::size_t i = 5; i + 1 < words.size() && (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2) {
     const std::uint32_t capability = words[i + 1];
     if (capability == SpvCapabilitySignedZeroInfNanPreserve || capability == SpvCapabilityFloatControls2) return true;
@@ -70,7 +71,7 @@ bool may_preserve_nan(std::span<const std::uint32_t> words) {
 }  // namespace
 
 void lower_after_spirv(const halfwave_options&, nir_shader* nir, std::span<const std::uint32_t> words) {
-  if (may_preserve_nan(words)) mark_strict_comparisons(nir);
+  if (!may_preserve_specials(words)) note_that_specials_are_ignored(nir);
 }
 
 void lower_before_algebraic(const halfwave_stage& stage) {

@@ -2,9 +2,6 @@
 
 // The hooks that ACO calls between its own passes.
 
-#include <algorithm>
-#include <array>
-
 #include "halfwave/aco_hooks.h"
 #include "machine/pass.h"
 
@@ -27,15 +24,6 @@ void after_optimizer(aco::Program* program) {
   if (settings.runs(Pass::Copies)) machine::cheapen_copies(context);
   if (settings.runs(Pass::Unmix)) machine::share_conversions(context);
   if (settings.runs(Pass::Hoist)) machine::hoist_invariants(context);
-}
-
-// ACO gives this hint only where it allows a shorter encoding. Without it, a loop's accumulators wander
-// through the register file, and have to be moved out of the way of each vector load and back to their phis.
-bool accumulates(const aco::Program* program, const aco::Instruction* instr) {
-  using enum aco::aco_opcode;
-  constexpr std::array kAccumulating = {v_pk_fma_f16, v_dot2_f32_f16, v_fma_mix_f32, v_dot4_i32_i8};
-  return program->halfwave && program->halfwave->settings.runs(Pass::Copies) &&
-         std::ranges::count(kAccumulating, instr->opcode) > 0;
 }
 
 }  // namespace halfwave

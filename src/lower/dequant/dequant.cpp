@@ -90,7 +90,8 @@ class Dequantiser {
     Cost cost = costs_.ordinary;
     if (conversion->converted != lane) cost += is_f32 ? costs_.simple_f32 : costs_.ordinary / 2;
     // Nothing that is added to a byte here wraps around in 16 bits.
-    const Lane sum = conversion->integer;
+    const Lane written = conversion->integer;
+    const Lane sum = written.op() == nir_op_u2u16 && written.source(0).bits() == 32 ? written.source(0) : written;
     for (unsigned i = 0; i < 2 && sum.op() == nir_op_iadd && sum.bits() >= 16 && conversion->is_signed; i++) {
       if (!sum.source(i).is_constant() ||
           !Range{sum.source(i).as_int(), sum.source(i).as_int()}.is_within({-256, 256})) {
@@ -104,7 +105,7 @@ class Dequantiser {
 
     const std::optional<Field> field = find_field(context_, reads_, conversion->integer, conversion->is_signed);
     if (!field || field->shift != 0) return;
-    const bool converts_byte = is_f32 && !field->is_signed && field->ends_in_byte && sum == conversion->integer;
+    const bool converts_byte = is_f32 && !field->is_signed && field->ends_in_byte && written == conversion->integer;
     cost += converts_byte && !context_.chip.has_sdwa() ? std::max<Cost>(field->cost - costs_.ordinary, 0) : field->cost;
     absorbed_[conversion->converted] = true;
     add({lane, *field, conversion->bias, cost}, is_f32 ? Result::F32 : Result::F16);

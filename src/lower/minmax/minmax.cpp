@@ -48,11 +48,11 @@ bool is_clamp_bound(nir_op op) {
 }  // namespace
 
 bool lower_min_max(const PassContext& context) {
+  nir_metadata_require(context.impl, nir_metadata_divergence);
   const minmax::Network network(context.impl);
   const std::vector<Node>& nodes = network.nodes();
   if (nodes.empty()) return false;
 
-  nir_metadata_require(context.impl, nir_metadata_divergence);
   const std::vector<minmax::Alternatives> alternatives = minmax::find_alternatives(context, network);
   const minmax::Cover cover = minmax::choose_cover(context, network, alternatives);
 
@@ -98,16 +98,6 @@ bool remove_clamp_bounds(const PassContext& context) {
     progress = true;
   });
   return progress;
-}
-
-void mark_strict_comparisons(nir_shader* nir) {
-  nir_foreach_function_impl (impl, nir) {
-    for_each_alu_lane(impl, [](Lane lane) {
-      if (lane.bits() == 1 && (lane.alu()->fp_math_ctrl & nir_fp_preserve_nan)) {
-        lane.alu()->fp_math_ctrl |= nir_fp_no_transform;
-      }
-    });
-  }
 }
 
 }  // namespace halfwave

@@ -19,8 +19,4 @@ bool lower_min_max(const PassContext& context);
 nir_def* mark_clamp_bound(nir_builder* b, nir_op marker, nir_def* high, nir_def* low);
 bool remove_clamp_bounds(const PassContext& context);
 
-// NIR preserves NaN in every comparison, asked or not. This marks those of a module that may have
-// asked, with nir_fp_no_transform.
-void mark_strict_comparisons(nir_shader* nir);
-
 }  // namespace halfwave

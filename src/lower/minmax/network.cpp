@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "lower/float_rules.h"
+
 namespace halfwave::minmax {
 namespace {
 
@@ -58,9 +60,8 @@ std::optional<Node> as_selection(Lane lane) {
   std::array chosen = {operand(lane.source(1), order), operand(lane.source(2), order)};
   if (left.lane.bits() != lane.bits()) return std::nullopt;
 
-  // NIR preserves NaN in every comparison; see mark_strict_comparisons().
-  const unsigned ctrl = comparison.alu()->fp_math_ctrl;
-  Gate gate{kind->first, ctrl & nir_fp_no_transform ? OnNan::SecondOperand : OnNan::Undefined};
+  const bool is_strict = order == Order::Float && !is_loose_comparison(comparison);
+  Gate gate{kind->first, is_strict ? OnNan::SecondOperand : OnNan::Undefined};
   if (same_value(chosen[0], right) && same_value(chosen[1], left)) {
     gate = gate.mirrored();
   } else if (!same_value(chosen[0], left) || !same_value(chosen[1], right)) {
@@ -68,7 +69,7 @@ std::optional<Node> as_selection(Lane lane) {
   }
   const bool true_on_nan = comparison.op() == nir_op_fltu || comparison.op() == nir_op_fgeu;
   if (true_on_nan) std::swap(chosen[0], chosen[1]);
-  return Node{lane, gate, order, chosen, true, gate.on_nan == OnNan::Undefined ? ctrl & ~nir_fp_preserve_nan : ctrl};
+  return Node{lane, gate, order, chosen, true, is_strict ? nir_fp_preserve_sz_inf_nan : nir_fp_preserve_inf};
 }
 
 std::optional<Node> as_node(Lane lane) {

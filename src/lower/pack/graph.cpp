@@ -166,8 +166,7 @@ class GraphBuilder {
                              (branch.source(0) == x || branch.source(1) == x));
     };
     if (x.bits() != 16 || !zero.is_constant() || zero.as_float() != 0 || !floats_.keeps_denormals(16) ||
-        !allows(comparison, nir_fp_preserve_signed_zero | nir_fp_no_transform) || !is_multiple(lane.source(1)) ||
-        !is_multiple(lane.source(2))) {
+        !is_loose_comparison(comparison) || !is_multiple(lane.source(1)) || !is_multiple(lane.source(2))) {
       return false;
     }
     const bool true_if_negative = (comparison.op() == nir_op_flt) != zero_first;

@@ -11,7 +11,8 @@ std::optional<Kind> classify_conversion(const PassContext& context, Lane lane) {
   const unsigned modes = context.nir->info.float_controls_execution_mode;
   if (lane.source(0).bits() != 32) return std::nullopt;
   if (lane.op() == nir_op_f2f16_rtz || nir_is_rounding_mode_rtz(modes, 16)) return Kind::Truncate;
-  const bool may_truncate = context.settings.is_fast() && !nir_is_rounding_mode_rtne(modes, 16) &&
+  const bool declares_rounding = nir_has_any_rounding_mode_enabled(modes);
+  const bool may_truncate = context.settings.is_fast() && !declares_rounding &&
                             !(lane.alu()->fp_math_ctrl & (nir_fp_exact | nir_fp_preserve_inf));
   return may_truncate ? std::optional(Kind::Truncate) : std::nullopt;
 }
