@@ -1,3 +1,4 @@
 subdir('cli')
 subdir('check')
 subdir('cases')
+subdir('vgpu')

@@ -23,6 +23,17 @@ constexpr u32 bits(u64 word, unsigned high, unsigned low) { return (word >> low)
 
 constexpr bool bit(u64 word, unsigned index) { return (word >> index) & 1; }
 
+// For selecting without a branch, which would keep a lane loop from being vectorised.
+template <typename T = u32>
+constexpr T all_ones_if(bool condition) {
+  return -T{condition};
+}
+
+template <typename T>
+constexpr T choose(bool condition, T if_true, T if_false) {
+  return if_false ^ ((if_false ^ if_true) & all_ones_if<T>(condition));
+}
+
 constexpr i64 sign_extend(u64 value, unsigned width) { return static_cast<i64>(value << (64 - width)) >> (64 - width); }
 
 constexpr u64 join(u32 low, u32 high) { return u64{high} << 32 | low; }

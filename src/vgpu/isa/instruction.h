@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "vgpu/isa/bits.h"
+#include "vgpu/isa/register_set.h"
 
 namespace halfwave::vgpu {
 
@@ -68,10 +69,8 @@ inline constexpr unsigned kVcc = 106;
 inline constexpr unsigned kTrapTemporaries = 108;
 inline constexpr unsigned kM0 = 124;
 inline constexpr unsigned kExec = 126;
-inline constexpr unsigned kScalarCount = 128;
 inline constexpr unsigned kScc = 128;
 inline constexpr unsigned kNull = 129;
-inline constexpr unsigned kVectorCount = 256;
 
 // The part of a dword that is read or written, and a source's modifiers.
 struct Select {
@@ -114,9 +113,6 @@ struct Dpp {
   u32 control = 0;
 };
 
-// One bit for each VGPR, then one for each SGPR.
-using RegisterSet = std::array<u64, (kVectorCount + kScalarCount) / 64>;
-
 // Where memory instructions keep their sources.
 inline constexpr unsigned kAddress = 0;  // VGPRs
 inline constexpr unsigned kData = 1;
@@ -127,8 +123,8 @@ inline constexpr unsigned kBase = 3;          // A descriptor or an address in S
 struct Instruction {
   Handler execute = nullptr;
   const Operation* operation = nullptr;
-  RegisterSet touched{};  // The registers that must not be waiting for a load.
-  u16 vgpr_end = 0;       // One past the highest VGPR named.
+  RegisterSet touched;  // The registers that must not be waiting for a load.
+  u16 vgpr_end = 0;     // One past the highest VGPR named.
   Category category = Category::Other;
   Format format = Format::Graphics;
   u8 dwords = 1;
@@ -145,6 +141,7 @@ struct Instruction {
   Operand mask_dst;  // A comparison's result or a carry.
   std::array<Operand, 4> src;
 
+  RegisterSet written;
   u64 address = 0;
   const Instruction* target = nullptr;  // Of a branch within the program.
   std::unique_ptr<Instruction> second;  // VOPD's Y half.

@@ -21,11 +21,10 @@ class LoadTracker {
 
   void clear();
 
-  void check(const Instruction& instruction, u64 lanes) const {
-    u64 overlap = 0;
-    for (unsigned word = 0; word < busy_.size(); ++word) overlap |= busy_[word] & instruction.touched[word];
-    if (overlap != 0) check_lanes(instruction, lanes);
-  }
+  bool may_conflict(const Instruction& instruction) const { return busy_.overlaps(instruction.touched); }
+
+  // Faults if the instruction uses a register, in one of these lanes, that is not ready.
+  void check(const Instruction& instruction, u64 lanes) const;
 
  private:
   // No counter is wider than six bits: the hardware stalls rather than have more in flight.
@@ -42,25 +41,13 @@ class LoadTracker {
     unsigned issued = 0;
   };
 
-  void retire_oldest(InFlight& in_flight);
-  void check_lanes(const Instruction& instruction, u64 lanes) const;
+  template <typename Visit>
+  void for_each_load(Visit visit) const;
+  void retire(InFlight& in_flight, unsigned allowed);
 
-  RegisterSet busy_{};
-  std::array<u8, kVectorCount + kScalarCount> loads_into_{};
+  RegisterSet busy_;
+  bool has_shared_destinations_ = false;
   std::array<InFlight, 3> queues_;
 };
-
-// The bits of a RegisterSet that an operand covers.
-struct RegisterRange {
-  unsigned first = 0;
-  unsigned end = 0;
-};
-
-constexpr RegisterRange registers_of(const Operand& operand) {
-  const unsigned end = operand.index + operand.dwords;
-  if (operand.kind == Operand::Kind::Vector && end <= kVectorCount) return {operand.index, end};
-  if (operand.kind != Operand::Kind::Scalar || end > kScalarCount) return {};
-  return {kVectorCount + operand.index, kVectorCount + end};
-}
 
 }  // namespace halfwave::vgpu

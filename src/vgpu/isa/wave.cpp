@@ -33,7 +33,8 @@ u64 run(Wave& wave, u64 limit, Counts& counts) {
       instruction = wave.next++;
       // The entry that ends a program is no instruction.
       counts[static_cast<unsigned>(instruction->category)] += instruction->dwords != 0;
-      wave.loads.check(*instruction, wave.exec());
+      if (wave.loads.may_conflict(*instruction)) [[unlikely]]
+        wave.loads.check(*instruction, wave.exec());
       if (instruction->vgpr_end <= wave.private_vgprs) [[likely]] {
         instruction->execute(wave, *instruction);
       } else {

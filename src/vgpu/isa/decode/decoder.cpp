@@ -6,7 +6,6 @@
 
 #include "vgpu/isa/decode/opcodes.h"
 #include "vgpu/isa/fault.h"
-#include "vgpu/isa/load_tracker.h"
 
 namespace halfwave::vgpu {
 namespace {
@@ -56,18 +55,23 @@ const char* why_unimplemented(Format format, std::string_view name) {
   return "this instruction is not implemented";
 }
 
+void insert(RegisterSet& set, const Operand& operand) {
+  const bool is_vector = operand.kind == Operand::Kind::Vector;
+  if (!is_vector && (operand.kind != Operand::Kind::Scalar || operand.index >= kScalarCount)) return;
+  for (unsigned i = 0; i < operand.dwords; ++i) set.insert((is_vector ? 0 : kVectorCount) + operand.index + i);
+}
+
 void note_registers(Instruction& whole, const Instruction& part) {
-  const auto note = [&](const Operand& operand, bool must_be_ready) {
-    const auto [first, end] = registers_of(operand);
-    if (operand.kind == Operand::Kind::Vector) whole.vgpr_end = std::max<unsigned>(whole.vgpr_end, end);
-    for (unsigned index = first; must_be_ready && index < end; ++index) {
-      whole.touched[index / 64] |= u64{1} << index % 64;
-    }
+  const auto note = [&](RegisterSet& set, const Operand& operand) {
+    insert(set, operand);
+    if (operand.kind != Operand::Kind::Vector) return;
+    whole.vgpr_end = std::max<unsigned>(whole.vgpr_end, operand.index + operand.dwords);
   };
-  // Loads return in order, so one may overwrite another's destination.
-  note(part.dst, part.category != Category::Vmem && part.category != Category::Lds);
-  note(part.mask_dst, true);
-  for (const Operand& source : part.src) note(source, true);
+  note(whole.written, part.dst);
+  // Vector loads return in order, so one may overwrite another's destination.
+  if (part.category != Category::Vmem && part.category != Category::Lds) note(whole.touched, part.dst);
+  note(whole.touched, part.mask_dst);
+  for (const Operand& source : part.src) note(whole.touched, source);
 }
 
 }  // namespace

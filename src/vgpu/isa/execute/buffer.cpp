@@ -19,11 +19,6 @@ Buffer::Buffer(const Wave& wave, const Operand& descriptor)
   }
 }
 
-std::optional<u32> Buffer::raw_size() const {
-  const bool is_raw = bounds_ == Bounds::Raw && stride_ == 0 && element_bytes_ == 0 && !adds_lane_;
-  return is_raw ? std::optional(records_) : std::nullopt;
-}
-
 bool Buffer::in_bounds(const Position& position, u32 index, u64 byte_offset, unsigned bytes) const {
   // Before GFX11 only the first byte of an access is checked.
   const u64 extent = gfx_ >= Gfx::V11 ? bytes : 1;

@@ -18,8 +18,8 @@ class Buffer {
   // The size in bytes as scalar loads see it.
   u64 scalar_size() const { return gfx_ == Gfx::V8 || stride_ == 0 ? records_ : u64{records_} * stride_; }
 
-  // The size in bytes if an offset alone decides both the address and the bounds.
-  std::optional<u32> raw_size() const;
+  // Whether an offset alone decides both the address and the bounds, which are then scalar_size().
+  bool is_raw() const { return bounds_ == Bounds::Raw && stride_ == 0 && element_bytes_ == 0 && !adds_lane_; }
 
   struct Position {
     unsigned lane;

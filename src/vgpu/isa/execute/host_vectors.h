@@ -12,13 +12,13 @@ HostVectors host_vectors();
 template <auto Function>
 struct Vectorized;
 
-template <typename... Args, void (*Function)(Args...)>
+template <typename R, typename... Args, R (*Function)(Args...)>
 struct Vectorized<Function> {
-  [[gnu::flatten]] static void baseline(Args... args) { Function(args...); }
+  [[gnu::flatten]] static R baseline(Args... args) { return Function(args...); }
 #ifdef __x86_64__
-  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] static void avx2(Args... args) { Function(args...); }
-  [[gnu::flatten, gnu::target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2")]] static void avx512(Args... args) {
-    Function(args...);
+  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2")]] static R avx2(Args... args) { return Function(args...); }
+  [[gnu::flatten, gnu::target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2")]] static R avx512(Args... args) {
+    return Function(args...);
   }
 #endif
 };

@@ -14,11 +14,6 @@ constexpr T saturate_to(i64 value) {
   return static_cast<T>(std::clamp<i64>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
-template <typename T>
-constexpr T wrap_or_saturate(i64 value, bool clamp) {
-  return clamp ? saturate_to<T>(value) : static_cast<T>(value);
-}
-
 // The searches for a bit give -1 if there is none.
 template <typename T>
 constexpr u32 first_set_from_low(T value) {

@@ -21,7 +21,8 @@ std::byte* locate(const Wave& wave, u64 address, unsigned bytes) {
 }
 
 void move(Wave& wave, const Transfer& transfer, const Row& offsets, Extent extent) {
-  if (u64{extent.highest} + transfer.access.bytes <= usable_bytes(wave)) return transfer.move(wave.lds.data(), offsets);
+  if (u64{extent.highest} + transfer.access.bytes <= usable_bytes(wave))
+    return transfer.move(wave.lds.data(), offsets, 0);
   for (const unsigned lane : SetBits(transfer.lanes)) {
     for (unsigned i = 0; i < transfer.dwords(); ++i) {
       std::byte* location = locate(wave, u64{offsets[lane]} + 4 * i, transfer.piece_bytes());

@@ -44,7 +44,7 @@ class Placer {
 };
 
 template <typename Body>
-void for_active_lanes(u64 lanes, Body body) {
+[[gnu::always_inline]] inline void for_active_lanes(u64 lanes, Body body) {
   const unsigned count = lanes_covering(lanes);
   if (lanes == low_mask(count)) {
 #pragma GCC unroll 4
@@ -54,39 +54,73 @@ void for_active_lanes(u64 lanes, Body body) {
   }
 }
 
+struct Memory {
+  std::byte* base;
+  const Row& offsets;
+  std::ptrdiff_t base_offset;
+
+  std::byte* at(unsigned lane) const { return base + (offsets[lane] - base_offset); }
+};
+
 template <typename Piece, unsigned Count>
-void move_pieces(const Transfer& transfer, std::byte* base, const Row& offsets) {
-  Row* rows = transfer.rows;
-  if (transfer.stores()) {
-    const unsigned shift = transfer.access.half == Half::High ? 16 : 0;
-    for_active_lanes(transfer.lanes, [&](unsigned lane) {
-      std::array<Piece, Count> pieces;
-      for (unsigned i = 0; i < Count; ++i) pieces[i] = rows[i][lane] >> shift;
-      std::memcpy(base + offsets[lane], pieces.data(), sizeof pieces);
-    });
-    return;
-  }
-  const Placer place(transfer.access);
+void store_pieces(const Transfer& transfer, const Memory memory) {
+  const Row* rows = transfer.rows;
+  const unsigned shift = sizeof(Piece) < 4 && transfer.access.half == Half::High ? 16 : 0;
   for_active_lanes(transfer.lanes, [&](unsigned lane) {
-    const std::byte* from = base + offsets[lane];
+    std::array<Piece, Count> pieces;
+    for (unsigned i = 0; i < Count; ++i) pieces[i] = rows[i][lane] >> shift;
+    std::memcpy(memory.at(lane), pieces.data(), sizeof pieces);
+  });
+}
+
+template <typename Piece, unsigned Count>
+void load_pieces(Row* rows, u64 lanes, const Memory memory) {
+  for_active_lanes(lanes, [&](unsigned lane) {
+    const std::byte* from = memory.at(lane);
+#pragma GCC unroll 4
     for (unsigned i = 0; i < Count; ++i) {
       Piece piece;
       std::memcpy(&piece, from + i * sizeof piece, sizeof piece);
-      rows[i][lane] = sizeof piece == 4 ? piece : place(rows[i][lane], piece);
+      rows[i][lane] = piece;
     }
   });
 }
 
-void find_extent(const Row& from, u32 addend, u64 lanes, Row& offsets, Extent& extent) {
+void place_row(const Transfer& transfer, const Row& loaded) {
+  const Placer place(transfer.access);
+  Row& row = *transfer.rows;
+  for_each_mask_bit(lanes_covering(transfer.lanes), transfer.lanes, [&](size_t lane, u32 active) {
+    row[lane] ^= (row[lane] ^ place(row[lane], loaded[lane])) & active;
+  });
+}
+
+template <typename Piece, unsigned Count>
+void move_pieces(const Transfer& transfer, const Memory& memory) {
+  if (transfer.stores()) return store_pieces<Piece, Count>(transfer, memory);
+  if (!transfer.access.sign_extend && transfer.access.half == Half::None) {
+    return load_pieces<Piece, Count>(transfer.rows, transfer.lanes, memory);
+  }
+  static const auto place = vectorized<place_row>();
+  Row loaded;
+  load_pieces<Piece, 1>(&loaded, transfer.lanes, memory);
+  place(transfer, loaded);
+}
+
+Extent find_extent(const Row& from, u32 addend, u64 lanes, Row& offsets) {
   u32 lowest = ~0U;
   u32 highest = 0;
-  for_each_mask_bit(lanes_covering(lanes), lanes, [&](size_t lane, u32 active) {
-    const u32 offset = from[lane] + addend;
-    offsets[lane] = offset;
-    lowest = std::min(lowest, offset | ~active);
-    highest = std::max(highest, offset & active);
+  const u32 low_lanes = lanes;
+  const u32 high_lanes = lanes >> 32;
+  // Both halves at once, so that there is only one reduction across the host's vector.
+  for_each_lane(32, [&](size_t lane) {
+    const u32 low = offsets[lane] = from[lane] + addend;
+    const u32 high = offsets[lane + 32] = from[lane + 32] + addend;
+    const u32 low_active = all_ones_if((low_lanes & kLaneBits[lane]) != 0);
+    const u32 high_active = all_ones_if((high_lanes & kLaneBits[lane]) != 0);
+    lowest = std::min(lowest, std::min(low | ~low_active, high | ~high_active));
+    highest = std::max(highest, std::max(low & low_active, high & high_active));
   });
-  extent = {lowest, highest};
+  return {lowest, highest};
 }
 
 }  // namespace
@@ -101,14 +135,15 @@ Access TransferSize::store() const {
   return {.bytes = bytes, .half = half, .data_dwords = static_cast<u8>((bytes + 3) / 4)};
 }
 
-void Transfer::move(std::byte* base, const Row& offsets) const {
+void Transfer::move(std::byte* base, const Row& offsets, u32 base_offset) const {
+  const Memory memory = {base, offsets, base_offset};
   switch (access.bytes) {
-    case 1: return move_pieces<u8, 1>(*this, base, offsets);
-    case 2: return move_pieces<u16, 1>(*this, base, offsets);
-    case 4: return move_pieces<u32, 1>(*this, base, offsets);
-    case 8: return move_pieces<u32, 2>(*this, base, offsets);
-    case 12: return move_pieces<u32, 3>(*this, base, offsets);
-    default: return move_pieces<u32, 4>(*this, base, offsets);
+    case 1: return move_pieces<u8, 1>(*this, memory);
+    case 2: return move_pieces<u16, 1>(*this, memory);
+    case 4: return move_pieces<u32, 1>(*this, memory);
+    case 8: return move_pieces<u32, 2>(*this, memory);
+    case 12: return move_pieces<u32, 3>(*this, memory);
+    default: return move_pieces<u32, 4>(*this, memory);
   }
 }
 
@@ -122,9 +157,7 @@ void Transfer::set_piece(unsigned lane, unsigned dword, u32 value) const {
 
 Extent add_offsets(const Row& from, u32 addend, u64 lanes, Row& offsets) {
   static const auto find = vectorized<find_extent>();
-  Extent extent;
-  find(from, addend, lanes, offsets, extent);
-  return extent;
+  return find(from, addend, lanes, offsets);
 }
 
 u64 read_wide(const Wave& wave, unsigned vgpr, unsigned dwords, unsigned lane) {

@@ -36,8 +36,8 @@ struct Transfer {
   unsigned dwords() const { return (access.bytes + 3) / 4; }
   unsigned piece_bytes() const { return std::min<unsigned>(access.bytes, 4); }
 
-  // The fast way, when every active lane's bytes lie at base + offset.
-  void move(std::byte* base, const Row& offsets) const;
+  // The fast way, when every active lane's bytes lie at base + offset - base_offset.
+  void move(std::byte* base, const Row& offsets, u32 base_offset) const;
 
   // The slow way, piece by piece.
   u32 piece(unsigned lane, unsigned dword) const;

@@ -46,7 +46,7 @@ u64 mask_where(unsigned lanes, Predicate predicate) {
   u64 mask = 0;
   for_each_block(lanes, [&](size_t first) {
     u32 block = 0;
-    for (size_t lane = 0; lane < 32; ++lane) block |= kLaneBits[lane] & -u32{predicate(first + lane)};
+    for (size_t lane = 0; lane < 32; ++lane) block |= kLaneBits[lane] & all_ones_if(predicate(first + lane));
     mask |= u64{block} << first;
   });
   return mask;
@@ -57,7 +57,7 @@ template <typename Body>
 void for_each_mask_bit(unsigned lanes, u64 mask, Body body) {
   for_each_block(lanes, [&](size_t first) {
     const u32 block = mask >> first;
-    for_each_lane(32, [&](size_t lane) { body(first + lane, (block & kLaneBits[lane]) != 0 ? ~0U : 0U); });
+    for_each_lane(32, [&](size_t lane) { body(first + lane, all_ones_if((block & kLaneBits[lane]) != 0)); });
   });
 }
 

@@ -5,6 +5,7 @@
 #include "vgpu/isa/execute/lanes.h"
 #include "vgpu/isa/float/dot2.h"
 #include "vgpu/isa/float/float8.h"
+#include "vgpu/isa/float/nearest.h"
 
 namespace halfwave::vgpu {
 namespace {
@@ -18,13 +19,16 @@ Sum integer_dot(u32 a, u32 b, Sum c, Env env) {
   const u32 a_sign = bit(env.parameter, 0) ? kSign : 0;
   const u32 b_sign = bit(env.parameter, 1) ? kSign : 0;
   std::conditional_t<Width == 16, i64, i32> products = 0;
+
+#pragma GCC unroll 8
   for (unsigned low = 0; low < 32; low += Width) {
     const auto element = [&](u32 word, u32 sign) -> decltype(products) {
       return static_cast<i32>((((word >> low) & (2 * kSign - 1)) ^ sign) - sign);
     };
     products += element(a, a_sign) * element(b, b_sign);
   }
-  return wrap_or_saturate<Sum>(i64{products} + c, env.clamp);
+  const i64 total = i64{products} + c;
+  return choose<u32>(env.clamp, saturate_to<Sum>(total), total);
 }
 
 // No captures exist, so the sum is rounded once. The products add up exactly in a double.
@@ -51,17 +55,37 @@ void add_integer_dots(Catalogue& catalogue) {
   catalogue.add("v_dot8_u32_u4", each_lane<integer_dot<4, u32>>().with(kSaturates));
 }
 
-template <typename R, R (*Dot)(u32, u32, R, Env)>
-R of_pairs(F16Pair a, F16Pair b, R c, Env env) {
-  return Dot(a.bits, b.bits, c, env);
+template <typename R>
+R f16_dot(F16Pair a, F16Pair b, R c, Env env) {
+  return dot2::on_fixed_point_unit<R, F16>(a.bits, b.bits, c, env.gfx);
+}
+
+template <typename R>
+R bf16_dot(u32 a, u32 b, R c, Env env) {
+  return dot2::on_fixed_point_unit<R, Bf16>(a, b, c, env.gfx);
+}
+
+template <bool Gfx11>
+F32 finite_f16_dot(F16Pair a, F16Pair b, F32 c) {
+  return dot2::of_finite_inputs<Gfx11>(a.bits, b.bits, c);
+}
+
+void run_f16_dot_to_f32(const LaneJob& job) {
+  static const std::array kernels = {
+      nearest_or_exact<dot2::in_two_steps<nearest::fma_f32>, dot2::in_two_steps<fma<F32>>>().lanes,
+      nearest_or_exact<finite_f16_dot<true>, f16_dot<F32>>().lanes,
+      nearest_or_exact<finite_f16_dot<false>, f16_dot<F32>>().lanes,
+  };
+  kernels[(job.env.gfx >= Gfx::V11) + (job.env.gfx >= Gfx::V12)](job);
 }
 
 void add_float_dots(Catalogue& catalogue) {
-  catalogue.add("v_dot2_f32_f16", each_lane<of_pairs<F32, dot2_f32_f16>>());
-  catalogue.add("v_dot2c_f32_f16", catalogue["v_dot2_f32_f16"].with(kAccumulates));
-  catalogue.add("v_dot2_f16_f16", each_lane<of_pairs<F16, dot2_f16_f16>>());
-  catalogue.add("v_dot2_f32_bf16", each_lane<dot2_f32_bf16>());
-  catalogue.add("v_dot2_bf16_bf16", each_lane<dot2_bf16_bf16>());
+  const Operation f16_to_f32 = LaneLoops<f16_dot<F32>>::describe(run_f16_dot_to_f32);
+  catalogue.add("v_dot2_f32_f16", f16_to_f32);
+  catalogue.add("v_dot2c_f32_f16", f16_to_f32.with(kAccumulates));
+  catalogue.add("v_dot2_f16_f16", each_lane<f16_dot<F16>>());
+  catalogue.add("v_dot2_f32_bf16", each_lane<bf16_dot<F32>>());
+  catalogue.add("v_dot2_bf16_bf16", each_lane<bf16_dot<Bf16>>());
   constexpr std::array kFloat8Pairs = {"fp8_fp8", "bf8_fp8", "fp8_bf8", "bf8_bf8"};
   for (u32 kinds = 0; kinds < kFloat8Pairs.size(); ++kinds) {
     catalogue.add("v_dot4_f32_*", kFloat8Pairs[kinds], each_lane<float8_dot>().with_parameter(kinds));

@@ -57,13 +57,13 @@ Flagged<u32> add_with_carry(u32 a, u32 b, u32 carry, Env env) {
   const u32 partial = a + b;
   const u32 total = partial + carry;
   const bool overflows = (partial < a) | (total < partial);
-  return {total | (overflows ? -u32{env.clamp} : 0), overflows};
+  return {total | (all_ones_if(overflows) & all_ones_if(env.clamp)), overflows};
 }
 
 Flagged<u32> subtract_with_borrow(u32 a, u32 b, u32 borrow, Env env) {
   const u32 partial = a - b;
   const bool underflows = (a < b) | (partial < borrow);
-  return {(partial - borrow) & ~(underflows ? -u32{env.clamp} : 0), underflows};
+  return {(partial - borrow) & ~(all_ones_if(underflows) & all_ones_if(env.clamp)), underflows};
 }
 
 template <typename Factor, typename Addend>

@@ -5,7 +5,9 @@
 #include "vgpu/isa/execute/atomics.h"
 #include "vgpu/isa/execute/buffer.h"
 #include "vgpu/isa/execute/catalogue.h"
+#include "vgpu/isa/execute/texel.h"
 #include "vgpu/isa/execute/transfer.h"
+#include "vgpu/isa/fault.h"
 
 namespace halfwave::vgpu {
 namespace {
@@ -66,8 +68,7 @@ bool access_all_lanes(Wave& wave, const Instruction& instruction, u64 base, cons
   std::byte* lowest =
       wave.memory->find(base + extent.lowest, end - extent.lowest, transfer.stores() ? Use::Write : Use::Read);
   if (!lowest) return false;
-  add_offsets(offsets, -extent.lowest, transfer.lanes, offsets);
-  transfer.move(lowest, offsets);
+  transfer.move(lowest, offsets, extent.lowest);
   return true;
 }
 
@@ -75,15 +76,44 @@ void access_buffer(Wave& wave, const Instruction& instruction) {
   const Buffer buffer(wave, instruction.src[kBase]);
   const BufferLanes lanes(wave, instruction);
   count_access(wave, instruction);
-  const std::optional<u32> size = buffer.raw_size();
-  if (size && lanes.scalar_offset <= *size &&
+  const u64 size = buffer.scalar_size();
+  if (buffer.is_raw() && lanes.scalar_offset <= size &&
       access_all_lanes(wave, instruction, buffer.base() + lanes.scalar_offset, lanes.offsets ? *lanes.offsets : kZeros,
-                       lanes.immediate, *size - lanes.scalar_offset)) {
+                       lanes.immediate, size - lanes.scalar_offset)) {
     return;
   }
   access_each_lane(wave, instruction, [&](unsigned lane, unsigned byte, unsigned bytes) {
     return buffer.address_of(lanes.position(lane, byte), bytes);
   });
+}
+
+// The parameter is the number of components. The d16 forms keep two in each VGPR.
+void access_texels(Wave& wave, const Instruction& instruction) {
+  const Buffer buffer(wave, instruction.src[kBase]);
+  const BufferLanes lanes(wave, instruction);
+  const TexelFormat format(wave.gfx, buffer.format_word());
+  const Transfer transfer = transfer_of(wave, instruction);
+  const bool d16 = transfer.access.half != Access::Half::None;
+  if (d16 && wave.gfx == Gfx::V8) throw Fault("GFX8's unpacked d16 is not implemented");
+  const auto half_of = [&](unsigned component) {
+    return transfer.access.half == Access::Half::High ? 16 : 16 * (component % 2);
+  };
+  count_access(wave, instruction);
+  for (const unsigned lane : SetBits(transfer.lanes)) {
+    const std::optional<u64> address = buffer.address_of(lanes.position(lane, 0), format.bytes());
+    TexelFormat::Bytes bytes{};
+    if (address && !transfer.stores()) wave.memory->read(*address, bytes.data(), format.bytes());
+    TexelFormat::Components components = format.unpack(bytes);
+    for (unsigned i = 0; i < instruction.operation->parameter; ++i) {
+      u32& vgpr = transfer.rows[d16 ? i / 2 : i][lane];
+      if (transfer.stores()) {
+        components[i] = d16 ? format.widen((vgpr >> half_of(i)) & 0xffff) : vgpr;
+      } else {
+        vgpr = d16 ? (vgpr & ~(0xffffU << half_of(i))) | format.narrow(components[i]) << half_of(i) : components[i];
+      }
+    }
+    if (address && transfer.stores()) wave.memory->write(*address, format.pack(components).data(), format.bytes());
+  }
 }
 
 // The upper half of a 64-bit address, if all active lanes agree on it.
@@ -134,6 +164,16 @@ void add_family(Catalogue& catalogue, std::string_view family, Handler handler) 
   for (const Atomic& atomic : all_atomics()) add("atomic", atomic.memory_name, access_of(atomic, true));
 }
 
+void add_texel_accesses(Catalogue& catalogue, std::string_view prefix, Access::Half half, u32 components) {
+  const u8 dwords = half == Access::Half::None ? components : (components + 1) / 2;
+  const std::string suffix = fmt::format("{}{}", prefix, std::string_view("xyzw", components));
+  Operation load = {.execute = access_texels, .parameter = components, .access = {.half = half}};
+  Operation store = load;
+  load.access.result_dwords = store.access.data_dwords = dwords;
+  catalogue.add("buffer_load_format_*", suffix, load);
+  catalogue.add("buffer_store_format_*", suffix, store);
+}
+
 }  // namespace
 
 void add_vector_memory_operations(Catalogue& catalogue) {
@@ -141,6 +181,11 @@ void add_vector_memory_operations(Catalogue& catalogue) {
   add_family(catalogue, "global", access_global);
   add_family(catalogue, "flat", access_global);
   add_family(catalogue, "scratch", access_scratch);
+  for (u32 components = 1; components <= 4; ++components) {
+    add_texel_accesses(catalogue, "", Access::Half::None, components);
+    add_texel_accesses(catalogue, "d16_", Access::Half::Low, components);
+  }
+  add_texel_accesses(catalogue, "d16_hi_", Access::Half::High, 1);
 
   // Those with a parameter take a place in the loads' counter.
   const Operation cache_operation = {.execute = synchronise_caches, .access = {.has_address = false}};

@@ -2,6 +2,7 @@
 // Floats as bit patterns, and the state that governs arithmetic on them.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "vgpu/isa/bits.h"
@@ -36,7 +37,7 @@ struct Float {
   constexpr bool is_tiny() const { return magnitude() < kSmallestNormal; }  // Zero or denormal.
 
   // The value is significand() * 2^(exponent() - kMantissaBits).
-  constexpr int exponent() const { return (is_tiny() ? 1 : static_cast<int>(magnitude() >> MantissaBits)) - kBias; }
+  constexpr int exponent() const { return std::max(static_cast<int>(magnitude() >> MantissaBits), 1) - kBias; }
   constexpr Bits significand() const { return mantissa() | (is_tiny() ? 0 : kSmallestNormal); }
 
   constexpr Float operator-() const { return {bits ^ kSign}; }

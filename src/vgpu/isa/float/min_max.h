@@ -2,6 +2,8 @@
 // Ordering of floats. Inputs are flushed, results are not, and -0 sorts below +0.
 #pragma once
 
+#include <algorithm>
+
 #include "vgpu/isa/float/format.h"
 
 namespace halfwave::vgpu {
@@ -16,15 +18,19 @@ constexpr auto sort_key(F value) {
 // A NaN loses to a number, even a signalling one unless the old IEEE mode is on. Of two NaNs the first wins.
 template <bool Greater, typename F>
 constexpr F pick_number(F first, F second, Env env) {
-  const bool flush = (env.gfx != Gfx::V8) & env.flushes_inputs<F>();
-  const F a = first.flushed(flush);
-  const F b = second.flushed(flush);
-  const typename F::Bits quiet = env.quiets_nans() ? F::kQuiet : 0;
-  const typename F::Bits ieee = env.gfx < Gfx::V12 ? quiet : 0;
-  const auto ordered = (Greater ? sort_key(a) < sort_key(b) : sort_key(b) < sort_key(a)) ? b.bits : a.bits;
-  const auto if_b_is_nan = (~b.bits & ieee) != 0 ? b.bits | quiet : a.bits;
-  const auto if_a_is_nan = b.is_nan() | ((~a.bits & ieee) != 0) ? a.bits | quiet : b.bits;
-  return {a.is_nan() ? if_a_is_nan : b.is_nan() ? if_b_is_nan : ordered};
+  using Bits = typename F::Bits;
+  // GFX8 never flushes here.
+  env.mode |= kModeDenormals & all_ones_if(env.gfx == Gfx::V8);
+  const F a = env.input(first);
+  const F b = env.input(second);
+  const Bits ieee = F::kQuiet & all_ones_if<Bits>((env.mode & kModeIeee) != 0);
+  const Bits gfx12 = F::kQuiet & all_ones_if<Bits>(env.gfx >= Gfx::V12);
+  const Bits quiet = ieee | gfx12;
+  const Bits signals = ieee & ~gfx12;
+  const Bits ordered = choose(Greater ? sort_key(a) < sort_key(b) : sort_key(b) < sort_key(a), b.bits, a.bits);
+  const Bits if_b_is_nan = choose((~b.bits & signals) != 0, b.bits | quiet, a.bits);
+  const Bits if_a_is_nan = choose((~a.bits & signals) != 0, a.bits | quiet, choose(b.is_nan(), a.bits | quiet, b.bits));
+  return {choose(a.is_nan(), if_a_is_nan, choose(b.is_nan(), if_b_is_nan, ordered))};
 }
 
 // GFX12's minimum and maximum return the first NaN.
@@ -38,7 +44,8 @@ constexpr F median(F a, F b, F c, Env env) {
   const F lesser = pick_number<false>(a, b, env);
   const F least = pick_number<false>(lesser, c, env);
   const F middle = pick_number<true>(lesser, pick_number<false>(pick_number<true>(a, b, env), c, env), env);
-  return {a.is_nan() | b.is_nan() | c.is_nan() ? least.bits : middle.bits};
+  const F largest = {std::max(std::max(a.magnitude(), b.magnitude()), c.magnitude())};
+  return {choose(largest.is_nan(), least.bits, middle.bits)};
 }
 
 }  // namespace halfwave::vgpu
