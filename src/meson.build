@@ -32,6 +32,7 @@ compiler_sources = files(
   'lower/pipeline.cpp',
   'lower/ranges.cpp',
   'lower/relax.cpp',
+  'lower/round_to_odd.cpp',
   'lower/sums/accumulators.cpp',
   'lower/sums/sum.cpp',
   'lower/sums/sums.cpp',

@@ -39,6 +39,7 @@ enum class Rule {
   WriteInPlace,
   Unmix,
   Hoist,
+  RoundToOdd,
   RoundApart,
 };
 
@@ -91,6 +92,7 @@ inline constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::Unmix, "unmix.convert_once",
      "this multiply-add reads f16 values that are converted once, and runs at twice the rate", ""},
     {Rule::Hoist, "hoist.invariant", "this operation is the same in every pass of its loop, and moves before it", ""},
+    {Rule::RoundToOdd, "repair.round_to_odd", "this f64 value is rounded to f16 once, as declared", ""},
     {Rule::RoundApart, "repair.round_apart", "this precise result is rounded to f32 before it is converted to f16", ""},
 });
 

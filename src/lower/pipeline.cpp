@@ -14,6 +14,7 @@
 #include "lower/pack/pack.h"
 #include "lower/pass.h"
 #include "lower/relax.h"
+#include "lower/round_to_odd.h"
 #include "lower/sums/sums.h"
 #include "nir/ac_nir.h"
 
@@ -75,6 +76,7 @@ void lower_after_spirv(const halfwave_options&, nir_shader* nir, std::span<const
 }
 
 void lower_before_algebraic(const halfwave_stage& stage) {
+  run_always(stage, "round to odd", round_doubles_once);
   if (stage.options->settings.is_fast() && run(stage, Pass::Relax, widen_unprofitable_relaxations)) {
     amd_gfx_level level = stage.options->chip->level;
     nir_lower_alu_width(stage.nir, ac_nir_opt_vectorize_cb, &level);

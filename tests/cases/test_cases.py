@@ -90,3 +90,11 @@ def test_stock_rounds_a_precise_product_once(runner, chip):
     out = table.fields(REWRITES[name])[-1]
     bits = {mode: table.values(runner.outcomes(chip, 64, mode)[name].read("out"), out)[0] for mode in ("off", "safe")}
     assert bits == {"off": (0x4641,), "safe": (0x4640,)}
+
+
+@pytest.mark.parametrize("chip", COUNTED_CHIPS)
+def test_a_huge_double_becomes_infinity(runner, chip):
+    name = "repair.huge_double"
+    given, out = table.fields(REWRITES[name])
+    data = runner.outcome(name, chip).read("out")
+    assert table.values(data, out) == [(a and math.copysign(math.inf, a), a) for (a,) in table.values(data, given)]

@@ -72,6 +72,11 @@ class Emitter {
     return nir_vec_scalars(&b_, scalars.data(), 2);
   }
 
+  nir_def* widened_counts(nir_def* counts) {
+    nir_def* low = nir_u2u32(&b_, nir_channel(&b_, counts, 0));
+    return nir_vec2(&b_, low, nir_u2u32(&b_, nir_channel(&b_, counts, 1)));
+  }
+
   nir_def* permute(const Node& low, const Node& high) {
     nir_def* first = low.wide[0].read(&b_);
     nir_def* second = low.wide[1].read(&b_);
@@ -91,7 +96,7 @@ class Emitter {
       case Kind::MultiplyAdd: return nir_ffma(&b_, x[0], x[1], x[2]);
       case Kind::TwoProducts: return nir_ffma(&b_, x[0], x[1], nir_fmul(&b_, x[2], x[3]));
       case Kind::Modifier: return low.saturates ? x[0] : flushed(low, high, x[0]);
-      case Kind::Shift: return nir_build_alu2(&b_, low.op, x[0], wide_pair(low, high));
+      case Kind::Shift: return nir_build_alu2(&b_, low.op, x[0], x[1] ? widened_counts(x[1]) : wide_pair(low, high));
       case Kind::Select: return nir_bcsel(&b_, wide_pair(low, high), x[0], x[1]);
       case Kind::SignSelect: return nir_bitfield_select(&b_, nir_ishr_imm(&b_, x[0], 15), x[1], x[2]);
       case Kind::Truncate: return nir_f2f16_rtz(&b_, wide_pair(low, high));

@@ -185,6 +185,8 @@ class GraphBuilder {
     for (unsigned i = 0; i < nir_op_infos[lane.op()].num_inputs; i++) {
       if (lane.source(i).bits() == 16) {
         node.operands.push_back(raw_operand(lane.source(i)));
+      } else if (node.kind == Kind::Shift && is_widened_count(lane.source(i))) {
+        node.operands.push_back(raw_operand(lane.source(i).source(0)));
       } else {
         node.wide[wide++] = lane.source(i);
       }

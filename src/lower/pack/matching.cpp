@@ -94,7 +94,8 @@ bool can_pair(const Node& a, const Node& b) {
     case Kind::FloatMinMax:
     case Kind::Integer:
     case Kind::Bitwise: return a.op == b.op;
-    case Kind::Shift: return a.op == b.op && same_or_constant(a.wide[0], b.wide[0]);
+    case Kind::Shift:
+      return a.op == b.op && a.operands.size == b.operands.size && same_or_constant(a.wide[0], b.wide[0]);
     case Kind::Select: return a.wide[0] == b.wide[0];
     case Kind::Permute: return same_word(a.wide[0], b.wide[0]) && same_word(a.wide[1], b.wide[1]);
     default: return true;

@@ -35,7 +35,8 @@ std::optional<Kind> classify_float(const PassContext& context, Lane lane) {
 
 bool has_simple_shift_count(Lane lane) {
   const Lane first = Lane{lane.def, 0}.source(1), last = Lane{lane.def, lane.def->num_components - 1u}.source(1);
-  return first == last || (first.is_constant() && last.is_constant());
+  return first == last || (first.is_constant() && last.is_constant()) ||
+         (is_widened_count(first) && is_widened_count(last));
 }
 
 std::optional<Kind> classify_integer(Lane lane) {
@@ -71,6 +72,10 @@ std::optional<Kind> classify_integer(Lane lane) {
 }
 
 }  // namespace
+
+bool is_widened_count(Lane count) {
+  return (count.op() == nir_op_u2u32 || count.op() == nir_op_i2i32) && count.source(0).bits() == 16;
+}
 
 std::optional<Kind> classify(const PassContext& context, Lane lane) {
   if (lane.bits() != 16 || lane.def->num_components > 2) return std::nullopt;

@@ -21,7 +21,7 @@ enum class Kind {
   Modifier,
   FloatMinMax,
   Integer,
-  // By a constant, or by the same amount in both halves.
+  // By constants, by 16-bit values, or by the same amount in both halves.
   Shift,
   // These three work on whole registers, so they cannot pick or swap halves.
   Bitwise,
@@ -37,6 +37,9 @@ enum class Kind {
 
 // What one lane of an instruction is, taken by itself.
 std::optional<Kind> classify(const PassContext& context, Lane lane);
+
+// NIR's shift counts have 32 bits, even where the shader's had 16.
+bool is_widened_count(Lane count);
 
 constexpr bool is_float_arithmetic(Kind kind) { return kind <= Kind::FloatMinMax; }
 

@@ -21,6 +21,18 @@ constexpr Refusal kShuffles{"its operands lie in different registers, and gather
 constexpr Refusal kDualIssue{"in wave64 this chip runs two single operations as fast as one packed one",
                              "none is needed"};
 
+// Any change reshuffles the registers, which moves the speed by more than this part of the whole.
+constexpr Cost kNegligibleShare = 256;
+
+Cost rough_cost(const PassContext& context, const pack::Graph& graph) {
+  Cost total = 0;
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    if (lane.def->divergent && !is_move(lane.instr()))
+      total += graph.weight(lane.instr()->block) * context.costs.simple_f32;
+  });
+  return total;
+}
+
 bool has_16bit_operations(nir_function_impl* impl) {
   unsigned count = 0;
   for_each_alu_lane(impl, [&](Lane lane) { count += lane.bits() == 16 && !is_move(lane.instr()); });
@@ -83,7 +95,11 @@ bool pack_halves(const PassContext& context) {
   const pack::Graph graph = pack::build_graph(context);
   pack::Plan plan(context, graph);
   const std::vector<NodeId> old_partners = restore_pairs(plan, splits);
+  const pack::Plan::Mark as_written = plan.mark();
+  const Cost cost_as_written = plan.cost().actual;
   pack::improve(plan, context.costs);
+  if ((cost_as_written - plan.cost().actual) * kNegligibleShare < rough_cost(context, graph))
+    plan.roll_back(as_written);
   if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
   pack::emit(context, plan, splits);
   return true;

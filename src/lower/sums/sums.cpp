@@ -88,7 +88,8 @@ class SumPairer {
  private:
   std::optional<Refusal> why_not_dot2(const Sum& sum) const {
     const bool declares_modes = floats_.declares_rounding(32) || floats_.must_flush(32) ||
-                                floats_.must_keep_denormals(32) || !floats_.keeps_denormals(16);
+                                floats_.must_keep_denormals(32) || !floats_.keeps_denormals(16) ||
+                                (sum.result.bits() == 16 && floats_.truncates(16));
     if (sum.is_ordered()) return kOrdered;
     if (declares_modes || (sum.fp_math_ctrl & (nir_fp_preserve_sz_inf_nan | nir_fp_no_transform))) return kControls;
     return context_.settings.is_fast() ? std::nullopt : std::optional(kNeedsFast);
@@ -220,7 +221,9 @@ class SumPairer {
     for_each_alu_lane(context_.impl, [&](Lane rounding) {
       if (rounding.op() != nir_op_f2f16 || rounding.source(0).op() != nir_op_f16dot2_fadd) return;
       const Lane widening = first_addend(rounding.source(0));
-      if (widening.op() != nir_op_f2f32 || (rounding.alu()->fp_math_ctrl | widening.alu()->fp_math_ctrl)) return;
+      if (widening.op() != nir_op_f2f32 || floats_.truncates(16) ||
+          (rounding.alu()->fp_math_ctrl | widening.alu()->fp_math_ctrl))
+        return;
       const std::optional<Accumulator> accumulator = accumulators_.find(widening.source(0), rounding);
       if (accumulator && accumulators_.reserve(*accumulator)) found.emplace_back(rounding, *accumulator);
     });
