@@ -26,6 +26,7 @@ class Check : public Subcommand {
         driver_.mode_option(),
     };
     std::ranges::move(workers_.options(), std::back_inserter(all));
+    all.push_back({"--exclude", &excluded_, "PATTERN", "Leave these cases out"});
     all.push_back({"--list", &list_, "", "Print the cases' names and run nothing"});
     all.push_back({"--shard", &shard_, "I/N", "Take every Nth case, starting with the Ith"});
     all.push_back({"-q,--quiet", &quiet_, "", "Print only failures and the totals"});
@@ -37,7 +38,7 @@ class Check : public Subcommand {
   }
 
   int run() override {
-    const std::vector<check::Case> cases = check::select_cases(patterns_, check::Shard::parse(shard_));
+    const std::vector<check::Case> cases = check::select_cases(patterns_, excluded_, check::Shard::parse(shard_));
     if (list_) {
       for (const check::Case& test : cases) fmt::print("{}\n", test.name);
       return 0;
@@ -105,6 +106,7 @@ class Check : public Subcommand {
   }
 
   std::vector<std::string> patterns_;
+  std::vector<std::string> excluded_;
   DriverChoice driver_;
   WorkerOptions workers_;
   std::string shard_ = "1/1";

@@ -76,7 +76,7 @@ TEST_F(Reference, PreciseFmaMayBeFusedOrNot) {
 
 TEST_F(Reference, SpecialsAreUndefinedUnlessPreserved) {
   const Value overflow = half(65504) * half(2);
-  const Value invalid = half(INFINITY) - half(INFINITY);
+  const Value invalid = half(INFINITY) * half(0);
   const Value zero = half(-1) * half(0);
   EXPECT_EQ(range(overflow), "any");
   EXPECT_EQ(range(invalid), "any");

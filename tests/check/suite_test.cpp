@@ -48,7 +48,8 @@ TEST(Suite, ShardsDivideTheSelection) {
   const size_t whole = select_cases({"halfwave.med3.f16.median"}).size();
   EXPECT_EQ(whole, 17U);
   size_t parts = 0;
-  for (const char* shard : {"1/3", "2/3", "3/3"}) parts += select_cases({"*.f16.median"}, Shard::parse(shard)).size();
+  for (const char* shard : {"1/3", "2/3", "3/3"})
+    parts += select_cases({"*.f16.median"}, {}, Shard::parse(shard)).size();
   EXPECT_EQ(parts, whole);
   for (const char* bad : {"", "1", "0/3", "4/3", "1/0", "1/", "/2", "1/2x", "-1/2"}) {
     EXPECT_THROW(Shard::parse(bad), std::runtime_error) << bad;

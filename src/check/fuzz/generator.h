@@ -53,6 +53,7 @@ class Generator {
   void network();
   Value condition(Value x);
   void selection();
+  void leaky_relu();
 
   // integer_idioms.cpp
   std::pair<unsigned, unsigned> field_position();

@@ -91,4 +91,14 @@ void Generator::selection() {
   pool_.add(random_.percent(50) ? select(holds, changed, kept) : select(holds, kept, changed));
 }
 
+void Generator::leaky_relu() {
+  const Value x = pool_.operand({usable(F16), random_.pick({2U, 4U})});
+  const Value zero = b_.constant(x.type(), random_.percent(90) ? 0 : 0.5);
+  const Op op = random_.pick({Op::Less, Op::LessEqual});
+  const Value holds = random_.percent(50) ? b_.apply(op, {x, zero}) : b_.apply(op, {zero, x});
+  const Value scaled = x * pool_.factor(x.type());
+  const Value other = random_.percent(60) ? x : step(x);
+  pool_.add(random_.percent(50) ? select(holds, scaled, other) : select(holds, other, scaled));
+}
+
 }  // namespace halfwave::check

@@ -65,9 +65,9 @@ FloatRules Operation::rules_for(Scalar scalar, const Contract& contract) const {
 
   Freedom freedom = (flags & kAllowContract) != 0 ? Freedom::Contract : Freedom::None;
   if ((flags & kAllowReassoc) != 0) freedom = Freedom::Rearrange;
-  const bool may_use_dot2 =
-      contract.uses_dot2 && freedom == Freedom::Rearrange && program_.f32_controls.rounding == Rounding::Undeclared &&
-      program_.f32_controls.denormals != Denormals::Preserve && controls.rounding == Rounding::Undeclared;
+  const bool may_use_dot2 = contract.uses_dot2 && freedom == Freedom::Rearrange &&
+                            controls.rounding == Rounding::Undeclared &&
+                            (scalar == Scalar::F16 || controls.denormals != Denormals::Preserve);
   return {&format_of(scalar),
           controls.rounding,
           controls.denormals,

@@ -68,6 +68,8 @@ Real read(const Real& value, const FloatRules& rules) {
   if (rules.freedom != Freedom::Rearrange || (may_flush && seen.formula.roundings == 0)) {
     seen.formula = Formula::leaf(seen.wide, *rules.format);
     seen.formula.has_half_factor = value.formula.has_half_factor;
+    if (seen.formula.has_half_factor)
+      seen.formula.magnitude = std::max(seen.formula.magnitude, value.formula.magnitude);
   }
   return seen;
 }
@@ -289,6 +291,8 @@ Real round_down(const Real& a, const FloatRules& rules) {
 Real add(const Real& a, const Real& b, const FloatRules& rules) {
   const Real x = read(a, rules);
   const Real y = read(b, rules);
+  // x - x may become 0, whatever x is.
+  if (rules.freedom == Freedom::Rearrange && !is_finite(x) && !is_finite(y)) return {};
   return combine(x, y, exact_sum(x.wide, y.wide), sum_of(x.formula, y.formula, rules), rules);
 }
 

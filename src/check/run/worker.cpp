@@ -32,8 +32,16 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 bool mentions(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
+// A validator prints the whole shader, with its complaints in between.
 std::string with_log(std::string reason, const std::string& log) {
-  if (!log.empty()) reason.append("\n").append(log, 0, log.find_last_not_of('\n') + 1);
+  constexpr size_t kLinesAtEachEnd = 5;
+  const std::vector<std::string> lines = lines_of(log);
+  bool skipping = false;
+  for (size_t n = 0; n < lines.size(); n++) {
+    const bool shown = n < kLinesAtEachEnd || n + kLinesAtEachEnd >= lines.size() || mentions(lines[n], "error");
+    if (shown || !skipping) reason.append("\n").append(shown ? lines[n] : "...");
+    skipping = !shown;
+  }
   return reason;
 }
 

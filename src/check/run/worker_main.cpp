@@ -103,6 +103,7 @@ Message answer(const vulkan::Device& device, const Message& request) {
 }
 
 int serve(const char* device_name, bool count_rewrites) {
+  setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 0);  // Each worker would print it again.
   LogFile remarks;
   if (count_rewrites) setenv("HALFWAVE_EXPLAIN", fmt::format("/proc/self/fd/{}", remarks.descriptor()).c_str(), 1);
   Message refusal(kGreetingSize);

@@ -126,6 +126,28 @@ void add_byte_vectors(const Group& group, Scalar t) {
   }
 }
 
+// v_mul_lo_u32 runs at a quarter of the rate, so small or constant factors avoid it.
+void add_products(const Group& group) {
+  for (unsigned bits : {8, 16, 24, 25}) {
+    group.add(numbered("signed_bits", bits), [=](CaseBuilder& c) {
+      const Values v = c.inputs(I32, 2);
+      c.output(extract_bits(v[0], 0, bits) * extract_bits(v[1], 7, bits));
+      c.expect(bits <= 24 ? "v_mul_i32_i24*" : "v_mul_lo_u32");
+    });
+  }
+  for (unsigned factor : {18, 34, 144, 210}) {
+    group.add("times_" + std::to_string(factor), [=](CaseBuilder& c) {
+      c.output(c.input(U32) * factor);
+      c.expect(factor == 210 ? "v_mul_lo_u32|v_lshl*" : "v_lshl*");
+    });
+  }
+  group.add("uniform_factors", [](CaseBuilder& c) {
+    const Values uniform = c.uniform_inputs(U32, 2);
+    c.output(c.input(U32) * uniform[0] * uniform[1]);
+    c.expect("v_mul_lo_u32", 1, 1);
+  });
+}
+
 // Every order of four halves takes at most one instruction per register.
 void add_half_moves(const Group& group) {
   std::vector<uint64_t> order = {0, 1, 2, 3};
@@ -158,6 +180,7 @@ void add_byte_cases(const Group& group) {
   add_half_modifiers(group / "half_modifiers");
   for (Scalar t : {U8, I8}) add_byte_vectors(group / "vector" / t, t);
   add_half_moves(group / "half_move");
+  add_products(group / "product");
 }
 
 }  // namespace halfwave::check

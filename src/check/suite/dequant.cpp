@@ -48,6 +48,13 @@ void add_fields(const Group& group, unsigned bits) {
       c.output(fma(convert(bitcast(masked, U8), F16), scale[0], scale[1]));
       c.expect(kHalfResults);
     });
+    own.add("table_lookup", [=](CaseBuilder& c) {
+      const Value table = c.input(F16);
+      Values entries = components(fields(c, bits, shift));
+      for (Value& entry : entries) entry = exchange(table, entry);
+      c.output(vec(entries));
+      c.expect("ds_read*|ds_load*", 4, 4);
+    });
     own.add("dot_in_f32", [=](CaseBuilder& c) {
       const Value numbers = convert(fields(c, bits, shift), F32) - bias;
       c.output(dot(numbers, c.input({F32, 4})));

@@ -132,6 +132,12 @@ void add_contexts(const Group& group) {
     c.output(dot(unpack_half(bitcast(v[0], U32)), unpack_half(bitcast(v[1], U32))) + c.input(F32));
     allow_dot2(c);
   });
+  // Without dot2, halves that are read this often may be converted once.
+  group.add_per_wave("outer_product", [](CaseBuilder& c) {
+    const Values v = c.inputs({F16, 4}, 2);
+    for (Value row : components(wide(v[0]))) c.output(fma(-row, wide(v[1]), c.input({F32, 4})));
+    expect_no_dot2(c);
+  });
   group.add("partial_sum_used", [](CaseBuilder& c) {
     const Values terms = products(c, 4);
     const Value partial = terms[0] + terms[1] + terms[2];

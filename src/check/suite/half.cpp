@@ -49,9 +49,23 @@ void add_conversions(const Group& group) {
     c.expect(kNarrow);
     if (controls.modes.rounding == Rounding::NearestEven) c.forbid(kTruncatingPair);
   });
-  group.add_per_controls("narrow_f64", [](CaseBuilder& c, const Controls&) {
-    c.output(convert(c.input({F64, 2}), F16));
-    c.expect(kNarrow);
+  // The hardware goes by way of f32, which must neither round twice nor overflow.
+  const auto add_from_f64 = [&](std::string_view name, FloatControls controls) {
+    (group / "narrow_f64").add(name, [=](CaseBuilder& c) {
+      c.program.f16_controls = controls;
+      c.output(convert(c.input({F64, 2}), F16));
+      c.expect(kNarrow);
+    });
+  };
+  add_from_f64("rte", {.rounding = Rounding::NearestEven});
+  add_from_f64("rtz", {.rounding = Rounding::TowardZero});
+  add_from_f64("ieee", {Rounding::NearestEven, Denormals::Preserve, true});
+  add_from_f64("rtz_flush", {Rounding::TowardZero, Denormals::Flush, true});
+  group.add_per_controls("there_and_back", [](CaseBuilder& c, const Controls&) {
+    const Value half = c.input(F16);
+    c.output(convert(convert(half, F32), F16));
+    c.output(convert(convert(c.input(F32), F16), F32));
+    c.expect("buffer_store*");
   });
   group.add_per_controls("widen", [](CaseBuilder& c, const Controls&) {
     c.output(convert(c.input({F16, 2}), F32));
@@ -72,17 +86,17 @@ void add_conversions(const Group& group) {
   });
   group.add("uniform", [](CaseBuilder& c) {
     c.output(convert(c.uniform_inputs({F32, 2}, 1)[0], F16));
-    c.expect("?_cvt_*f16*");
+    c.expect(std::string("s_cvt_*f16*|") + kNarrow);
   });
   for (Scalar t : {I8, U8, I16, U16, I32, U32}) {
     (group / "from_integer").add(name_of(t), [=](CaseBuilder& c) {
       c.program.f16_controls = {Rounding::NearestEven, Denormals::Preserve, true};
       c.output(convert(c.input({t, 2}), F16));
-      c.expect("v_cvt_*f16*|v_pk_add_f16");
+      c.expect("v_cvt_*f16*|v_fma_mix??_f16|v_pk_add_f16");
     });
     (group / "to_integer").add(name_of(t), [=](CaseBuilder& c) {
       c.output(convert(c.input({F16, 2}), t));
-      c.expect("v_cvt_*f16*");
+      c.expect("v_cvt_*f16*|v_fma_mix_f32");
     });
   }
 }

@@ -11,11 +11,16 @@ bool has_med3(const CaseBuilder& c, Scalar scalar) {
   return bit_size(scalar) == 32 || c.chip.generation >= Generation::Gfx9;
 }
 
+// A select must not flush, and by default an f32 min does.
+void keep_denormals(CaseBuilder& c) { c.program.f32_controls.denormals = Denormals::Preserve; }
+
 Value median_of(const Values& v) { return median(glsl_min_max(), v[0], v[1], v[2]); }
 
 void add_spellings(const Group& group, Scalar t) {
-  const auto add = [&](const Group& to, std::string_view name, const MinMax& ops, unsigned order) {
+  const auto add = [&](const Group& to, std::string_view name, const MinMax& ops, unsigned order,
+                       bool selects = false) {
     to.add(name, [=](CaseBuilder& c) {
+      if (selects) keep_denormals(c);
       const Values v = components(c.input({t, 4}));
       c.output(median(ops, v[0], v[1], v[2], order));
       expect_med3(c, t);
@@ -26,8 +31,8 @@ void add_spellings(const Group& group, Scalar t) {
     add(group / "dual", numbered("order", order), glsl_min_max().dual(), order);
   }
   for (Op comparison : {Op::Less, Op::LessEqual}) {
-    add(group / "compare_select" / "median", name_of(comparison), compare_and_select(comparison), 0);
-    add(group / "compare_select" / "dual", name_of(comparison), compare_and_select(comparison).dual(), 5);
+    add(group / "compare_select" / "median", name_of(comparison), compare_and_select(comparison), 0, true);
+    add(group / "compare_select" / "dual", name_of(comparison), compare_and_select(comparison).dual(), 5, true);
   }
   (group / "median").add("greatest_of_pair_minima", [=](CaseBuilder& c) {
     const Values v = c.inputs(t, 3);
@@ -57,6 +62,7 @@ void add_clamps(const Group& group, Scalar t) {
   for (const auto& bound : bounds) {
     const auto add = [&](std::string_view name, const std::function<Value(Value, Value, Value)>& write) {
       (group / bound.name).add(name, [=](CaseBuilder& c) {
+        if (name == "compare_select" && bound.low < 0) keep_denormals(c);
         c.output(write(c.input(t), c.constant(t, bound.low), c.constant(t, bound.high)));
         // Before GFX10 a med3 takes no literal, so it is no cheaper than a min and a max that do.
         const bool has_free_bounds = bound.high == 4 || (bound.low == 2 && c.chip.generation >= Generation::Gfx10);

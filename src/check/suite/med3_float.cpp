@@ -22,7 +22,9 @@ void add_modifiers(const Group& group, Scalar t) {
       group.add(name, [=](CaseBuilder& c) {
         const Values v = components(c.input({t, 4}));
         c.output(median(glsl_min_max(), modified(v[0], first), modified(v[1], second), modified(v[3], third)));
-        expect_med3(c, t);
+        // With one -|x| and two |x|, the signs alone tell which operand is the least.
+        const bool has_known_least = first >= 2 && second >= 2 && third >= 2;
+        has_known_least ? c.expect(kAnyMinMax, 1, 1) : expect_med3(c, t);
       });
     }
   }
@@ -45,11 +47,17 @@ void add_modifiers(const Group& group, Scalar t) {
   }
 }
 
+// GFX8's med3 does not flush, and no capture shows how it orders zeros before GFX10.
+bool allows_med3(const CaseBuilder& c, const Controls& controls) {
+  if (controls.modes.denormals == Denormals::Flush && c.chip.generation == Generation::Gfx8) return false;
+  return !controls.keeps_nan() && (!controls.keeps_signed_zero() || c.chip.generation >= Generation::Gfx10);
+}
+
 void add_controls(const Group& group, Scalar t) {
   group.add_per_controls("median", [=](CaseBuilder& c, const Controls& controls) {
     const Values v = c.inputs(t, 3);
     c.output(median(glsl_min_max(), v[0], v[1], v[2]));
-    controls.keeps_nan() ? c.expect(kAnyMinMax) : expect_med3(c, t);
+    allows_med3(c, controls) ? expect_med3(c, t) : c.expect(kAnyMinMax);
   });
   group.add_per_controls("compare_select", [=](CaseBuilder& c, const Controls& controls) {
     const Values v = c.inputs(t, 3);
@@ -61,7 +69,20 @@ void add_controls(const Group& group, Scalar t) {
   group.add_per_controls("clamp", [=](CaseBuilder& c, const Controls& controls) {
     const Values v = c.inputs(t, 3);
     c.output(clamp(v[0], v[1], v[2]));
-    controls.keeps_nan() ? c.expect(kAnyMinMax) : expect_clamp(c, t);
+    allows_med3(c, controls) ? expect_clamp(c, t) : c.expect(kAnyMinMax);
+  });
+  group.add_per_controls("select_as_min", [=](CaseBuilder& c, const Controls&) {
+    const Values v = c.inputs(t, 2);
+    for (Op comparison : {Op::Less, Op::LessEqual}) {
+      const MinMax ops = compare_and_select(comparison);
+      for (Value result : {ops.min(v[0], c.constant(t, 0)), ops.max(min(v[0], 1), v[1]), ops.min(-v[0], -v[1])})
+        c.output(result);
+    }
+    c.expect(kAnyMinMax);
+  });
+  group.add_per_controls("saturate_from_negative_zero", [=](CaseBuilder& c, const Controls&) {
+    c.output(clamp(c.input(t), -0.0, 1));
+    c.expect(std::string("v_* *clamp*|") + kAnyMinMax);
   });
   // With a NaN, med3 returns the least of the other two; this network may return the greater.
   group.add_per_controls("nan_aware_median", [=](CaseBuilder& c, const Controls& controls) {

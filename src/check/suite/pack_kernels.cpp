@@ -103,6 +103,14 @@ void add_reductions(const Group& group) {
       c.expect("v_pk_add_?16|v_add*");
     });
   }
+  // The loop may keep the sum as a pair, or in f32, and finish it afterwards.
+  (group / F16 / "reduce").add_per_wave("carried_dot", [](CaseBuilder& c) {
+    c.output(c.while_loop(c.divergent_count(4), 4, {c.input(F16)}, [&](Value pass, const Values& sum) {
+      const Value a = c.input({F16, 4}, c.invocation() + pass);
+      return Values{sum[0] + dot(a, c.input({F16, 4}, c.invocation() + pass))};
+    })[0]);
+    c.packing_pays() ? c.expect("v_pk_fma*|v_dot2*|v_dual_dot2*", 1, 2) : c.expect(kHalfArithmetic);
+  });
   (group / F16 / "reduce").add_per_controls("sum", [](CaseBuilder& c, const Controls& controls) {
     c.output(reduce(c, Op::Add, F16, 8));
     controls.may_reassociate() ? c.expect(kHalfArithmetic) : c.expect("v_add_f16*", 7, 7);
@@ -178,7 +186,7 @@ void add_kernels(const Group& group) {
       return next;
     });
     for (Value sum : sums) c.output(sum);
-    expect_packed(c, 12);
+    c.packing_pays() ? c.expect("v_pk_fma*", 8, 8) : c.expect(kHalfArithmetic);
   });
   group.add_per_wave("better_unpacked", [](CaseBuilder& c) {
     const Values v = c.inputs({F16, 4}, 2);

@@ -73,20 +73,24 @@ Shard Shard::parse(const std::string& text) {
   return {number - 1, total};
 }
 
-std::vector<Case> select_cases(const std::vector<std::string>& patterns, Shard shard) {
+std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded,
+                               Shard shard) {
   std::vector<Case> cases = all_cases();
-  for (const std::string& pattern : patterns) {
-    if (std::ranges::none_of(cases, [&](const Case& test) { return matches(pattern, test.name); })) {
+  for (const auto* list : {&patterns, &excluded}) {
+    for (const std::string& pattern : *list) {
+      if (std::ranges::any_of(cases, [&](const Case& test) { return matches(pattern, test.name); })) continue;
       throw std::runtime_error(fmt::format("no case matches '{}'; --list shows their names", pattern));
     }
   }
   std::vector<Case> selected;
   size_t position = 0;
   for (Case& test : cases) {
-    const auto selects = [&](const std::string& pattern) { return matches(pattern, test.name); };
-    if (!patterns.empty() && std::ranges::none_of(patterns, selects)) continue;
+    const auto names_it = [&](const std::string& pattern) { return matches(pattern, test.name); };
+    if ((!patterns.empty() && std::ranges::none_of(patterns, names_it)) || std::ranges::any_of(excluded, names_it))
+      continue;
     if (position++ % shard.count == shard.index) selected.push_back(std::move(test));
   }
+  if (position == 0) throw std::runtime_error("every selected case is excluded");
   return selected;
 }
 

@@ -28,7 +28,8 @@ struct Shard {
 };
 
 // The cases that a glob matches, or that lie below the group which it matches. Throws if one matches nothing.
-std::vector<Case> select_cases(const std::vector<std::string>& patterns, Shard shard = {});
+std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded = {},
+                               Shard shard = {});
 
 CaseResult run_case(const Case& test, Worker& worker, bool with_listing = false);
 
