@@ -88,7 +88,7 @@ class Compile : public Subcommand {
   }
 
   vulkan::Executable compile(const vulkan::Shader& shader) const {
-    return job_.compile(vulkan::Device(), shader, path_, vulkan::Capture::StatisticsAndAssembly).executable;
+    return job_.compile(open_device(), shader, path_, vulkan::Capture::StatisticsAndAssembly).executable;
   }
 
   // The driver reads its variables again for each Device.

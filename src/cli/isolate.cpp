@@ -25,20 +25,23 @@ struct Child {
   MemoryFile output;
 };
 
+int job_output = -1;  // set in a child
+
+[[noreturn]] void end_job(const std::string& text, int status) {
+  // Exit handlers belong to the parent.
+  std::fflush(nullptr);
+  _exit(write_all(job_output, text) ? status : EXIT_FAILURE);
+}
+
 [[noreturn]] void be_child(const MemoryFile& output, uint32_t seconds, const std::function<std::string()>& job) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(seconds);
-  int status = 0;
-  std::string text;
+  job_output = output.descriptor();
   try {
-    text = job();
+    end_job(job(), 0);
   } catch (const std::exception& error) {
-    text = describe(error);
-    status = kJobThrew;
+    fail_job(describe(error));
   }
-  // Exit handlers belong to the parent.
-  std::fflush(nullptr);
-  _exit(write_all(output.descriptor(), text) ? status : EXIT_FAILURE);
 }
 
 Outcome outcome_of(int status, const MemoryFile& output, uint32_t seconds) {
@@ -86,6 +89,8 @@ std::string run_isolated(uint32_t seconds, const std::function<std::string()>& j
   if (!result.succeeded) throw std::runtime_error(result.text);
   return result.text;
 }
+
+void fail_job(const std::string& message) { end_job(message, kJobThrew); }
 
 uint32_t usable_cores() {
   cpu_set_t cores;

@@ -25,6 +25,9 @@ void run_isolated(size_t count, JobLimits limits, const std::function<std::strin
 // Runs one job, and throws std::runtime_error if it fails.
 std::string run_isolated(uint32_t seconds, const std::function<std::string()>& job);
 
+// Ends the current job as an exception would, from where none can be thrown.
+[[noreturn]] void fail_job(const std::string& message);
+
 uint32_t usable_cores();
 
 }  // namespace halfwave::cli

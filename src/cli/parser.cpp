@@ -29,6 +29,8 @@ CLI::Option* bind(CLI::App& app, const Option& option, Value& value) {
     if (bound->nonpositional()) bound->allow_extra_args(false)->option_text(option.value_name);
   } else {
     if constexpr (std::is_arithmetic_v<Value>) bound->transform(CLI::Validator(check_number<Value>, ""));
+    // It is usually a shell variable that was never set.
+    bound->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
     if (value != Value()) bound->capture_default_str();
   }
   return bound;

@@ -153,4 +153,10 @@ stats::Row ShaderJob::compile(const vulkan::Device& device, const vulkan::Shader
   };
 }
 
+vulkan::Device open_device() {
+  vulkan::Device device;
+  device.on_invalid_spirv([](const std::string& cause) { fail_job("invalid SPIR-V, says the driver: " + cause); });
+  return device;
+}
+
 }  // namespace halfwave::cli

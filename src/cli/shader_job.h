@@ -49,4 +49,7 @@ class ShaderJob {
   uint32_t timeout_ = 120;
 };
 
+// For use inside an isolated job, which then fails with the driver's own words if that rejects a module.
+vulkan::Device open_device();
+
 }  // namespace halfwave::cli

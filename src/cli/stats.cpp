@@ -112,7 +112,7 @@ class Stats : public Subcommand {
 
   std::string compile_file(const std::string& path) const {
     const std::vector<vulkan::Shader> shaders = job_.load(path);
-    const vulkan::Device device;
+    const vulkan::Device device = open_device();
     std::vector<stats::Row> rows;
     for (const vulkan::Shader& shader : shaders) {
       mark_used_constants(shader);

@@ -18,13 +18,13 @@ template <typename Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
 
 // Calls a vkCreate* function, and pairs the result with its vkDestroy*.
-template <typename Handle, typename Info>
-Owned<Handle> create(VkDevice device, VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                     void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*),
+template <typename Parent, typename Handle, typename Info>
+Owned<Handle> create(Parent parent, VkResult (*make)(Parent, const Info*, const VkAllocationCallbacks*, Handle*),
+                     void (*destroy)(Parent, Handle, const VkAllocationCallbacks*),
                      const std::type_identity_t<Info>& info, const char* action) {
   Handle handle = VK_NULL_HANDLE;
-  check(make(device, &info, nullptr, &handle), action);
-  return {handle, [=](Handle owned) { destroy(device, owned, nullptr); }};
+  check(make(parent, &info, nullptr, &handle), action);
+  return {handle, [=](Handle owned) { destroy(parent, owned, nullptr); }};
 }
 
 // Calls `query(arguments..., &count, items)` for the count, then for the items, which start out as `blank`.

@@ -56,6 +56,21 @@ VkPhysicalDevice choose_gpu(VkInstance instance, std::string_view name) {
   throw Error(fmt::format("no GPU with Vulkan 1.3 has '{}' in its name; found:{}", name, found));
 }
 
+VkBool32 report_error(VkDebugReportFlagsEXT, VkDebugReportObjectTypeEXT, uint64_t, size_t, int32_t, const char*,
+                      const char* text, void* handler) {
+  std::string_view message = text;
+  if (message.find("SPIR-V parsing FAILED") == std::string_view::npos) {
+    fmt::print(stderr, "{}\n", message);  // a validation layer prints nothing itself once there is a callback
+    return VK_FALSE;
+  }
+  // The cause is the line before the offset.
+  message = message.substr(0, message.rfind('\n', message.find(" bytes into the SPIR-V")));
+  message.remove_prefix(message.rfind('\n') + 1);
+  message.remove_prefix(std::min(message.find_first_not_of(' '), message.size()));
+  reinterpret_cast<void (*)(const std::string&)>(handler)(std::string(message));
+  return VK_FALSE;
+}
+
 }  // namespace
 
 Owned<VkInstance> create_instance() {
@@ -64,7 +79,13 @@ Owned<VkInstance> create_instance() {
       .pApplicationName = "halfwave",
       .apiVersion = VK_API_VERSION_1_3,
   };
-  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  const char* debug_report = VK_EXT_DEBUG_REPORT_EXTENSION_NAME;  // the loader always has it
+  const VkInstanceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+      .pApplicationInfo = &application,
+      .enabledExtensionCount = 1,
+      .ppEnabledExtensionNames = &debug_report,
+  };
   VkInstance instance = VK_NULL_HANDLE;
   check(vkCreateInstance(&info, nullptr, &instance), "create a Vulkan instance");
   return {instance, [](VkInstance owned) { vkDestroyInstance(owned, nullptr); }};
@@ -87,6 +108,20 @@ Device::Device(std::string_view name) : instance_(create_instance()), physical_(
   choose_queue_family();
   create_device();
   vkGetDeviceQueue(handle(), queue_family_, 0, &queue_);
+}
+
+void Device::on_invalid_spirv(void (*handler)(const std::string& cause)) {
+  VkInstance instance = instance_.get();
+  const auto create_callback = reinterpret_cast<PFN_vkCreateDebugReportCallbackEXT>(
+      vkGetInstanceProcAddr(instance, "vkCreateDebugReportCallbackEXT"));
+  const auto destroy_callback = reinterpret_cast<PFN_vkDestroyDebugReportCallbackEXT>(
+      vkGetInstanceProcAddr(instance, "vkDestroyDebugReportCallbackEXT"));
+  callback_ = create(instance, create_callback, destroy_callback,
+                     {.sType = VK_STRUCTURE_TYPE_DEBUG_REPORT_CALLBACK_CREATE_INFO_EXT,
+                      .flags = VK_DEBUG_REPORT_ERROR_BIT_EXT,
+                      .pfnCallback = report_error,
+                      .pUserData = reinterpret_cast<void*>(handler)},
+                     "listen for the driver's errors");
 }
 
 bool Device::supports_wave_size(uint32_t size) const {

@@ -19,6 +19,9 @@ class Device {
   // Takes the best GPU whose name contains `name`: discrete, then integrated, then the rest.
   explicit Device(std::string_view name = {});
 
+  // Passes on what RADV says about a module that it cannot translate. It crashes if `handler` returns.
+  void on_invalid_spirv(void (*handler)(const std::string& cause));
+
   VkDevice handle() const { return device_.get(); }
   VkPhysicalDevice physical() const { return physical_; }
   VkQueue queue() const { return queue_; }
@@ -42,6 +45,7 @@ class Device {
   void create_device();
 
   Owned<VkInstance> instance_;
+  Owned<VkDebugReportCallbackEXT> callback_;
   VkPhysicalDevice physical_;
   VkPhysicalDeviceProperties2 properties_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceVulkan11Properties vulkan11_{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};

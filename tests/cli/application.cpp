@@ -76,6 +76,7 @@ void compile_batch(const Device& device, const Shader& shader, VkPipelineLayout 
   if (!(feedback.flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT)) std::abort();
 }
 
+// As DXVK does: a library, then a quick link that compiles nothing more.
 void compile_graphics(const Device& device, VkPipelineLayout layout) {
   const auto vertex = make_module(device, assemble_spirv(kVertex));
   const auto fragment = make_module(device, compile_glsl(kFragment, "plain.frag"));
@@ -93,8 +94,17 @@ void compile_graphics(const Device& device, VkPipelineLayout layout) {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo samples{.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                                      .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+  const VkGraphicsPipelineLibraryCreateInfoEXT parts{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+      .flags = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+               VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+               VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+               VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT,
+  };
   const VkGraphicsPipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = &parts,
+      .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
       .stageCount = 2,
       .pStages = stages,
       .pVertexInputState = &input,
@@ -104,9 +114,16 @@ void compile_graphics(const Device& device, VkPipelineLayout layout) {
       .pMultisampleState = &samples,
       .layout = layout,
   };
-  VkPipeline pipeline = VK_NULL_HANDLE;
-  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline), "compile graphics");
-  vkDestroyPipeline(device.handle(), pipeline, nullptr);
+  VkPipeline library = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &library), "compile graphics");
+
+  const VkPipelineLibraryCreateInfoKHR libraries{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, 1,
+                                                 &library};
+  const VkGraphicsPipelineCreateInfo link{
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &libraries, .layout = layout};
+  VkPipeline linked = VK_NULL_HANDLE;
+  check(vkCreateGraphicsPipelines(device.handle(), VK_NULL_HANDLE, 1, &link, nullptr, &linked), "link graphics");
+  for (VkPipeline pipeline : {linked, library}) vkDestroyPipeline(device.handle(), pipeline, nullptr);
 }
 
 }  // namespace

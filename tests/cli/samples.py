@@ -104,9 +104,6 @@ def empty_module(capabilities=(), body=(), byte_order="<"):
 
 STORE_THROUGH_NOTHING = (62, 10, 11)  # OpStore of ids that are never defined
 
-# Invalid, but its capability gets it past the validator. RADV does not survive a module that it cannot translate.
-CRASHES_THE_DRIVER = empty_module([DOT2_CAPABILITY], [STORE_THROUGH_NOTHING])
-
 
 def write(path, contents):
     path.parent.mkdir(parents=True, exist_ok=True)

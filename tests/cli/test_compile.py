@@ -162,7 +162,10 @@ BAD_FILES = {
     "text.spv": (MEDIAN, "does not start with the magic number"),
     "undefined.spv": (samples.empty_module(body=[samples.STORE_THROUGH_NOTHING]), "invalid SPIR-V: ID '10"),
     "capability.spv": (samples.empty_module([999999]), "invalid SPIR-V: Invalid capability"),
-    "crash.spv": (samples.CRASHES_THE_DRIVER, "the compiler crashed"),
+    "unvalidated.spv": (
+        samples.empty_module([samples.DOT2_CAPABILITY], [samples.STORE_THROUGH_NOTHING]),
+        "invalid SPIR-V, says the driver: SPIR-V id 10",
+    ),
     "typo.spvasm": ("OpCapability Shader\nOpMemoryMode Logical GLSL450\n", "line 2: Invalid Opcode name"),
     "error.comp": (compute("v[i] = nothing;"), "error.comp:7: 'nothing' : undeclared identifier"),
     "utf16.comp": (MEDIAN.encode("utf-16"), "save it as UTF-8"),

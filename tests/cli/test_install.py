@@ -2,6 +2,7 @@
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from samples import GPU, MEDIAN, read_rows, write
@@ -12,7 +13,7 @@ def prefix(build, tmp_path_factory):
     """An installation that has been moved to a path with a space and an accent."""
     staging = tmp_path_factory.mktemp("install") / "mes outils é"
     subprocess.run(
-        ["meson", "install", "-C", build, "--quiet", "--no-rebuild", "--skip-subprojects", "--destdir", staging],
+        ["meson", "install", "-C", build, "--quiet", "--no-rebuild", "--destdir", staging],
         check=True,
     )
     return next(staging.rglob("bin/halfwave")).parent.parent
@@ -42,6 +43,19 @@ def test_nothing_is_installed_where_other_programs_look(prefix):
         "share/bash-completion/completions/halfwave",
         "share/man/man1/halfwave.1",
     }
+
+
+def test_the_package_holds_the_installation(prefix, root, tmp_path):
+    quick = {**os.environ, "DPKG_DEB_COMPRESSOR_TYPE": "none"}
+    package = Path(subprocess.check_output([root / "scripts/package", tmp_path], env=quick, text=True).strip())
+    fields = subprocess.check_output(["dpkg-deb", "--field", package], text=True)
+    subprocess.run(["dpkg-deb", "--extract", package, tmp_path], check=True)
+    assert re.search("^Depends: .*libvulkan1", fields, re.MULTILINE) and not re.search("@[A-Z]+@", fields)
+    assert {path.name for path in tmp_path.rglob("*.so")} == {path.name for path in prefix.rglob("*.so")}
+    command = tmp_path / "usr/bin/halfwave"
+    assert b"v_med3_f32" in subprocess.check_output([command, "compile", *GPU, write(tmp_path / "a.comp", MEDIAN)])
+    first_case = subprocess.check_output([command, "check", "--list"], text=True).split()[0]
+    subprocess.run([command, "check", *GPU, first_case], check=True)
 
 
 def test_the_man_page_has_every_option(halfwave, prefix):

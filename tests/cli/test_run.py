@@ -43,6 +43,7 @@ def test_arguments_pass_through(halfwave, run):
 def test_the_dashes_are_optional(halfwave):
     assert halfwave("run", *GPU, "printf", "%s|", "--mode", "--", "stats").stdout == "--mode|--|stats|"
     assert "--gpuu" in halfwave("run", "--gpuu", "navi21", "--", "true", status=2).stderr
+    assert "--stats: the value is empty" in halfwave("run", "--stats", "", "--", "true", status=2).stderr
     assert "COMMAND is required" in halfwave("run", *GPU, "--", status=2).stderr
 
 

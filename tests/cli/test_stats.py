@@ -72,10 +72,16 @@ def test_pipeline_hashes_are_the_same_in_every_mode_and_on_every_chip(halfwave, 
 
 
 def test_a_crash_or_a_bad_file_costs_only_its_own_row(halfwave, folder):
-    write(Path("shaders/crash.spv"), samples.CRASHES_THE_DRIVER)
     write(Path("shaders/bad.comp"), "#version 460\nnonsense")
-    messages = halfwave("stats", *GPU, folder, "-o", "out.csv", status=1).stderr
-    assert "shaders/crash.spv: the compiler crashed" in messages and "shaders/bad.comp: invalid GLSL" in messages
+    os.mkfifo("crash.comp")
+    command = [halfwave, "stats", *GPU, "-j1", "crash.comp", folder, "-o", "out.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with open("crash.comp", "w"):  # opens once a child has started on it
+            child = subprocess.check_output(["pgrep", "--parent", str(process.pid)])
+            os.kill(int(child), signal.SIGSEGV)
+        messages = process.communicate()[1]
+    assert process.returncode == 1
+    assert "crash.comp: the compiler crashed" in messages and "shaders/bad.comp: invalid GLSL" in messages
     assert column("out.csv", "Database") == NAMES
 
 
