@@ -20,7 +20,7 @@ bool halfwave_may_relax(const halfwave_options* options, const nir_builder* buil
 }
 
 void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, const uint32_t* words, size_t word_count) {
-  if (options) halfwave::lower_after_spirv(*options, nir, {words, word_count});
+  if (options) halfwave::lower_after_spirv(nir, {words, word_count});
 }
 
 void halfwave_before_algebraic(const halfwave_stage* stage) {

@@ -16,6 +16,7 @@
 #include "lower/relax.h"
 #include "lower/round_to_odd.h"
 #include "lower/sums/sums.h"
+#include "lower/tighten.h"
 #include "nir/ac_nir.h"
 
 namespace halfwave {
@@ -71,7 +72,8 @@ bool may_preserve_specials(std::span<const std::uint32_t> words) {
 
 }  // namespace
 
-void lower_after_spirv(const halfwave_options&, nir_shader* nir, std::span<const std::uint32_t> words) {
+void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words) {
+  tighten_float_controls(nir);
   if (!may_preserve_specials(words)) note_that_specials_are_ignored(nir);
 }
 

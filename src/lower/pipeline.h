@@ -12,7 +12,7 @@
 
 namespace halfwave {
 
-void lower_after_spirv(const halfwave_options& options, nir_shader* nir, std::span<const std::uint32_t> words);
+void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words);
 void lower_before_algebraic(const halfwave_stage& stage);
 void lower_after_algebraic(const halfwave_stage& stage);
 void lower_after_vectorize(const halfwave_stage& stage);
