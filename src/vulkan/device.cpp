@@ -91,7 +91,8 @@ Owned<VkInstance> create_instance() {
   return {instance, [](VkInstance owned) { vkDestroyInstance(owned, nullptr); }};
 }
 
-Device::Device(std::string_view name) : instance_(create_instance()), physical_(choose_gpu(instance_.get(), name)) {
+Device::Device(std::string_view name, const std::set<std::string_view>& only_extensions)
+    : instance_(create_instance()), physical_(choose_gpu(instance_.get(), name)) {
   properties_.pNext = &vulkan11_;
   vulkan11_.pNext = &vulkan12_;
   vulkan12_.pNext = &vulkan13_;
@@ -102,7 +103,8 @@ Device::Device(std::string_view name) : instance_(create_instance()), physical_(
   for (const char* property : shader_properties(vulkan11_, vulkan12_)) supported_.emplace(property);
   for (const auto& extension :
        enumerate(VkExtensionProperties{}, vkEnumerateDeviceExtensionProperties, physical_, nullptr)) {
-    supported_.emplace(extension.extensionName);
+    const std::string_view offered = extension.extensionName;
+    if (only_extensions.empty() || only_extensions.contains(offered)) supported_.emplace(offered);
   }
 
   choose_queue_family();

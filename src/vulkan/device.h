@@ -17,7 +17,8 @@ Owned<VkInstance> create_instance();
 class Device {
  public:
   // Takes the best GPU whose name contains `name`: discrete, then integrated, then the rest.
-  explicit Device(std::string_view name = {});
+  // If `only_extensions` names any, the others count as unsupported.
+  explicit Device(std::string_view name = {}, const std::set<std::string_view>& only_extensions = {});
 
   // Passes on what RADV says about a module that it cannot translate. It crashes if `handler` returns.
   void on_invalid_spirv(void (*handler)(const std::string& cause));

@@ -59,7 +59,7 @@ def test_lavapipe_passes(halfwave, lavapipe):
 
 
 def test_the_validation_layer_has_no_complaint(halfwave):
-    # Debian 12's layer predates float_controls2, and some feature structs that the driver has.
+    # Debian 12's layer predates float_controls2, so it knows neither its feature struct nor its shaders.
     environment = {
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",

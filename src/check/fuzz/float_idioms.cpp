@@ -100,6 +100,8 @@ void Generator::through_f32() {
     const Op op = operation(F32);
     const Value y = random_.percent(65) ? widened_halves(count) : pool_.factor({F32, count});
     x = pool_.modified(compute(op, x, y, widened_halves(count)));
+    if (random_.percent(10)) x = clamp(x, 0, 1);
+    if (random_.percent(10)) x = select(condition(y), x, y);
   }
   keep(convert(random_.percent(15) ? pool_.operand({F32, count}) : x, F16));
 }
@@ -117,6 +119,20 @@ void Generator::relaxed() {
 void Generator::shuffle() {
   const Type of(scalar(), 1);
   pool_.add(vec(pool_.operands(of, random_.between(2, 4))));
+}
+
+// The halves of a 32-bit result, which only some of its modifiers and shifts reach.
+void Generator::halves_of_word() {
+  Value word = pool_.operand(random_.pick({F32, U32, I32}));
+  if (is_float(word.type().scalar)) {
+    word = random_.percent(70) ? -word : abs(word);
+  } else {
+    const Op op = random_.pick({Op::ShiftRight, Op::ShiftLeft, Op::Xor, Op::And});
+    const bool shifts = op == Op::ShiftRight || op == Op::ShiftLeft;
+    word = b_.apply(op, {word, shifts ? 16 : random_.pick<double>({0x8000, 0x80008000, 0x7fff7fff, 0xffff0000})});
+  }
+  const Value halves = bitcast(word, features_.f16_arithmetic && random_.percent(75) ? F16 : I16);
+  pool_.add(step(random_.percent(50) ? halves : swizzle(halves, {1, 0})));
 }
 
 }  // namespace halfwave::check

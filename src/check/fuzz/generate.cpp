@@ -28,7 +28,7 @@ void Generator::choose_header() {
   program.wave_size = features_.wave32 && random_.percent(50) ? 32 : features_.wave64 ? 64 : 0;
   if (features_.float_controls2 && random_.percent(15)) program.fast_math = fast_math();
   if (random_.percent(50)) program.f16_controls = program.f32_controls = controls();
-  if (random_.percent(15)) program.f32_controls = controls();
+  if (random_.percent(20)) program.f32_controls = controls();
   if (!features_.f16_arithmetic) program.f16_controls = {};
   precise_percent_ = random_.pick({0, 0, 0, 15, 50, 100});
   favourite_ = any_scalar();
@@ -75,29 +75,14 @@ void Generator::add_idioms(int count) {
     unsigned weight;
     void (Generator::*add)();
   } kIdioms[] = {
-      {10, &Generator::arithmetic},
-      {14, &Generator::twins},
-      {8, &Generator::median_or_near_miss},
-      {7, &Generator::bounded},
-      {6, &Generator::network},
-      {6, &Generator::reduction},
-      {6, &Generator::dot_product},
-      {6, &Generator::selection},
-      {2, &Generator::leaky_relu},
-      {6, &Generator::bit_field},
-      {6, &Generator::bytes},
-      {6, &Generator::dequantise},
-      {4, &Generator::conversion},
-      {5, &Generator::through_f32},
-      {3, &Generator::relaxed},
-      {3, &Generator::shared_memory},
-      {5, &Generator::loop},
-      {3, &Generator::branch},
-      {2, &Generator::shuffle},
-      {3, &Generator::integer_product},
-      {2, &Generator::table_lookup},
-      {4, &Generator::accumulation},
-      {3, &Generator::outer_product},
+      {10, &Generator::arithmetic},   {14, &Generator::twins},         {8, &Generator::median_or_near_miss},
+      {7, &Generator::bounded},       {6, &Generator::network},        {6, &Generator::reduction},
+      {6, &Generator::dot_product},   {6, &Generator::selection},      {2, &Generator::leaky_relu},
+      {6, &Generator::bit_field},     {6, &Generator::bytes},          {6, &Generator::dequantise},
+      {4, &Generator::conversion},    {5, &Generator::through_f32},    {3, &Generator::relaxed},
+      {3, &Generator::shared_memory}, {5, &Generator::loop},           {3, &Generator::branch},
+      {3, &Generator::shuffle},       {3, &Generator::halves_of_word}, {3, &Generator::integer_product},
+      {2, &Generator::table_lookup},  {4, &Generator::accumulation},   {3, &Generator::outer_product},
   };
   unsigned total = 0;
   for (const auto& idiom : kIdioms) total += idiom.weight;

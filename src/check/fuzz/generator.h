@@ -44,6 +44,7 @@ class Generator {
   void through_f32();
   void relaxed();
   void shuffle();
+  void halves_of_word();
 
   // minmax_idioms.cpp
   MinMax spelling(Scalar of);
@@ -58,6 +59,7 @@ class Generator {
   // integer_idioms.cpp
   std::pair<unsigned, unsigned> field_position();
   Value field_of(Value word, unsigned offset, unsigned count);
+  Value small_expression(Value numbers);
   void bit_field();
   void bytes();
   void integer_product();

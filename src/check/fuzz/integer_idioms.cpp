@@ -19,6 +19,20 @@ Value Generator::field_of(Value word, unsigned offset, unsigned count) {
   return (word >> offset) & static_cast<double>(low_bits(count));
 }
 
+// Arithmetic that range analysis has to follow.
+Value Generator::small_expression(Value numbers) {
+  const Scalar of = numbers.type().scalar;
+  const Value word = pool_.operand(of);
+  const Value other = field_of(word, 0, random_.pick({1U, 2U, 4U, 7U}));
+  switch (random_.below(5)) {
+    case 0: return numbers + other;
+    case 1: return numbers - other;
+    case 2: return numbers * other;
+    case 3: return numbers >> random_.between(1, 3);
+    default: return select(less(other, 1), numbers, random_.pick({-2049, -2048, -1, 2048, 2049}));
+  }
+}
+
 void Generator::bit_field() {
   const Scalar of = random_.pick({U32, I32});
   const auto [offset, count] = field_position();
@@ -43,7 +57,9 @@ void Generator::integer_product() {
   const Scalar of = random_.pick({I32, I32, U32});
   const auto factor = [&] {
     const Value word = random_.percent(35) ? pool_.uniform_input(of) : pool_.operand(of);
-    return random_.percent(50) ? field_of(word, 0, random_.pick({8, 16, 23, 24, 25})) : word;
+    if (random_.percent(40)) return word;
+    const Value field = field_of(word, 0, random_.pick({8, 16, 22, 23, 24, 24, 25}));
+    return random_.percent(30) ? small_expression(field) : field;
   };
   Value product = factor();
   for (int n = random_.between(1, 3); n > 0; n--) {
@@ -67,6 +83,7 @@ Value Generator::quantised() {
   for (unsigned n = 0; n < parts.size(); n++) parts[n] = field_of(word, (start + n * stride) % (33 - bits), bits);
   Value numbers = vec(parts);
   if (random_.percent(20)) numbers = numbers | ((pool_.operand(numbers.type()) & 1) << bits);
+  if (random_.percent(25)) numbers = small_expression(numbers);
   return random_.percent(25) ? bitcast(numbers, I32) - random_.pick({8, 16, 32, -1000}) : numbers;
 }
 

@@ -74,7 +74,7 @@ Value Pool::constant(Type type) {
   return builder_.constants(type.scalar, numbers);
 }
 
-Value Pool::input(Type type) { return random_.percent(12) ? uniform_input(type) : load(type, record_); }
+Value Pool::input(Type type) { return random_.percent(uniform_percent_) ? uniform_input(type) : load(type, record_); }
 
 Value Pool::load(Type type, Value record) {
   const Value value = builder_.input(type, record);

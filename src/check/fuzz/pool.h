@@ -10,7 +10,11 @@ namespace halfwave::check {
 class Pool {
  public:
   Pool(Builder& builder, Random& random, bool f16_arithmetic)
-      : builder_(builder), random_(random), f16_arithmetic_(f16_arithmetic), record_(builder.invocation()) {}
+      : builder_(builder),
+        random_(random),
+        f16_arithmetic_(f16_arithmetic),
+        uniform_percent_(random.pick({0, 12, 12, 12, 60})),
+        record_(builder.invocation()) {}
 
   Value operand(Type type);
   Values operands(Type type, unsigned count);
@@ -47,6 +51,7 @@ class Pool {
   Builder& builder_;
   Random& random_;
   bool f16_arithmetic_;
+  unsigned uniform_percent_;
   Value record_;
   std::vector<Entry> entries_;
 };

@@ -108,7 +108,9 @@ int serve(const char* device_name, bool count_rewrites) {
   if (count_rewrites) setenv("HALFWAVE_EXPLAIN", fmt::format("/proc/self/fd/{}", remarks.descriptor()).c_str(), 1);
   Message refusal(kGreetingSize);
   try {
-    const vulkan::Device device(device_name);
+    // Validation layers object to any extension that is newer than they are.
+    const vulkan::Device device(device_name, {"VK_AMD_shader_trinary_minmax", "VK_KHR_pipeline_executable_properties",
+                                              "VK_KHR_shader_float_controls2"});
     send_message(STDIN_FILENO, greet(device, remarks.take()));
     while (const std::optional<Message> request = receive_message(STDIN_FILENO)) {
       Message reply = answer(device, *request);

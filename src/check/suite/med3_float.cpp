@@ -69,7 +69,8 @@ void add_controls(const Group& group, Scalar t) {
   group.add_per_controls("clamp", [=](CaseBuilder& c, const Controls& controls) {
     const Values v = c.inputs(t, 3);
     c.output(clamp(v[0], v[1], v[2]));
-    allows_med3(c, controls) ? expect_clamp(c, t) : c.expect(kAnyMinMax);
+    // The bounds +0 and -0 are in order for a clamp, but not for med3.
+    allows_med3(c, controls) && !controls.keeps_signed_zero() ? expect_clamp(c, t) : c.expect(kAnyMinMax);
   });
   group.add_per_controls("select_as_min", [=](CaseBuilder& c, const Controls&) {
     const Values v = c.inputs(t, 2);
