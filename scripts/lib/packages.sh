@@ -20,7 +20,7 @@ TEST_PACKAGES=(
   libmpfr-dev llvm-22
   libz3-dev
   python3-pytest
-  bash-completion groff-base procps vulkan-tools vulkan-validationlayers
+  bash-completion groff-base mesa-vulkan-drivers procps vulkan-tools vulkan-validationlayers
 )
 
 LINT_PACKAGES=(clang-format-22 clang-tidy-22 mypy shellcheck)

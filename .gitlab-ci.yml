@@ -1,0 +1,143 @@
+stages: [build, test, hardware]
+
+default:
+  image: debian:12
+  interruptible: true
+
+variables:
+  CCACHE_DIR: $CI_PROJECT_DIR/build-ccache
+
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - when: always
+
+# For jobs that build. Only the job `build` stores the cache.
+.builds:
+  needs: [{job: build, artifacts: false}]
+  cache: &cache
+    key:
+      files: [subprojects/mesa.wrap, scripts/lib/shader-tools.sh]
+    paths: [.deps, build-ccache, subprojects/packagecache]
+    policy: pull
+
+# For jobs that run what `build` made.
+.runs:
+  stage: test
+  needs: [build]
+  before_script:
+    - |
+      . scripts/lib/build.sh
+      install_packages "${BUILD_PACKAGES[@]}"
+      install_backports "${BACKPORTED_PACKAGES[@]}"
+
+build:
+  stage: build
+  cache:
+    <<: *cache
+    policy: pull-push
+  script:
+    - scripts/build -Dtests=true
+    - bash -ec '. scripts/lib/build.sh; build_checked_driver'
+  artifacts:
+    expire_in: 1 week
+    paths:
+      - build/halfwave
+      - build/halfwave-worker
+      - build/libhalfwave_vgpu.so
+      - build*/libvulkan_halfwave.so
+      - build*/halfwave_icd.json
+      - build*/drirc.d
+
+lint:
+  extends: .builds
+  stage: test
+  script: [scripts/lint]
+
+test:
+  extends: .builds
+  stage: test
+  script: [scripts/test]
+
+check:
+  extends: .runs
+  parallel:
+    matrix:
+      - CHIP: [polaris10, vega10, vega20, navi10, navi21, vangogh, navi31, strix1, gfx1201]
+        SHARD: ["1", "2"]
+  variables:
+    HALFWAVE_DRIVER: build-checked/halfwave_icd.json
+  script:
+    - build/halfwave check --gpu "$CHIP" --mode safe --shard "$SHARD/2" --quiet --junit safe.xml
+    - build/halfwave check --gpu "$CHIP" --mode fast --shard "$SHARD/2" --quiet --junit fast.xml
+  artifacts:
+    when: always
+    reports:
+      junit: "*.xml"
+
+# The tests have a fixed seed. A scheduled pipeline tries new ones.
+fuzz:
+  extends: .runs
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  variables:
+    HALFWAVE_DRIVER: build-checked/halfwave_icd.json
+  script:
+    - build/halfwave fuzz --gpu all --seed "${CI_PIPELINE_IID}00000" --count 20000 --save faults
+  artifacts:
+    when: on_failure
+    paths: [faults]
+
+planted-faults:
+  extends: .builds
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  script: [scripts/plant-faults]
+
+# No shader of the corpus may get more than 2% worse than under stock RADV, or spill more.
+statistics:
+  extends: .builds
+  stage: test
+  image:
+    name: mambaorg/micromamba:bookworm-slim # The corpus needs conda-forge's glslc.
+    entrypoint: [""]
+    docker:
+      user: root
+  parallel:
+    matrix:
+      - CHIP: [vega20, navi21, navi31, gfx1201]
+  script:
+    - scripts/benchmark --gpu "$CHIP" --no-llvm --results statistics
+    - |
+      for stock in statistics/*-off.csv; do
+        for mode in safe fast; do
+          ours=${stock%off.csv}$mode
+          build/halfwave compare "$stock" "$ours.csv" --html "$ours.html" --fail-on-regression --tolerance 2
+        done
+      done
+  artifacts:
+    when: always
+    paths: [statistics]
+
+# Needs a runner with the tag amd-gpu that passes /dev/dri into its containers.
+amd-gpu:
+  extends: .runs
+  stage: hardware
+  when: manual
+  allow_failure: true
+  tags: [amd-gpu]
+  interruptible: false
+  resource_group: amd-gpu # Two jobs at once would spoil each other's timings.
+  parallel:
+    matrix:
+      - MODE: [safe, fast]
+  script:
+    - build/halfwave check --mode "$MODE" --quiet --junit results.xml --report report.txt
+    - build/halfwave fuzz --mode "$MODE" --count 2000 --save faults
+  artifacts:
+    when: always
+    paths: [report.txt, faults]
+    reports:
+      junit: results.xml
