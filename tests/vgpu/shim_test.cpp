@@ -217,14 +217,14 @@ TEST_F(Shim, SeveralThreadsSubmit) {
   EXPECT_EQ(counter.dwords[0], kTurns);
 }
 
-TEST_F(Shim, AFaultLosesTheContextButSignalsItsFence) {
+TEST_F(Shim, AFaultLosesTheContextAndEndsTheWaitsForIt) {
   const Buffer buffer(device_, kPage);
   const uint32_t fence = create_sync_object();
+  const std::jthread waiter([&] { EXPECT_EQ(wait(fence, 1, 1h), -ECANCELED); });
   testing::internal::CaptureStderr();
   EXPECT_EQ(submit_write(0x10, 1, fence, 1), -ENODATA);
   EXPECT_NE(testing::internal::GetCapturedStderr().find("is lost: write to unmapped memory at 0x10"),
             std::string::npos);
-  EXPECT_EQ(wait(fence, 1, 0ms), 0);
   EXPECT_EQ(submit_write(buffer.address, 1, fence, 2), -ECANCELED);
   EXPECT_EQ(buffer.dwords[0], 0U);
 }

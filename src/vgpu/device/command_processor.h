@@ -17,6 +17,7 @@ struct CommandBuffer {
 
 // What outlasts a submission on one queue.
 struct QueueState {
+  bool is_compute = false;
   ShRegisters registers;
   u64 invocations = 0;  // For pipeline statistics.
 };

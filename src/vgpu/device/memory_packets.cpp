@@ -106,7 +106,9 @@ void CommandProcessor::write_event(PacketBody body) {
   if (event != kPipelineStatistics) throw Fault("event {:#x} is not implemented", event);
   std::array<u64, kComputeInvocations + 1> counters{};
   counters[kComputeInvocations] = queue_.invocations;
-  memory_->write(body.pair(1), counters.data(), sizeof counters);
+  // A compute queue writes its one counter alone.
+  const std::span written = std::span(counters).subspan(queue_.is_compute ? kComputeInvocations : 0);
+  memory_->write(body.pair(1), written.data(), written.size_bytes());
 }
 
 void CommandProcessor::signal(u32 data_select, u64 address, u64 value) {

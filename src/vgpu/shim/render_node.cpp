@@ -151,7 +151,10 @@ void RenderNode::manage_context(drm_amdgpu_ctx& request) {
   request.out = {};
   switch (in.op) {
     case AMDGPU_CTX_OP_ALLOC_CTX: request.out.alloc.ctx_id = contexts_.add(std::make_shared<Context>()); break;
-    case AMDGPU_CTX_OP_FREE_CTX: contexts_.remove(in.ctx_id); break;
+    case AMDGPU_CTX_OP_FREE_CTX:
+      if (contexts_.get(in.ctx_id)->lost) sync_objects_.count_lost_contexts(-1);
+      contexts_.remove(in.ctx_id);
+      break;
     case AMDGPU_CTX_OP_QUERY_STATE2:
       if (contexts_.get(in.ctx_id)->lost)
         request.out.state.flags = AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_GUILTY;

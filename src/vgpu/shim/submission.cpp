@@ -81,19 +81,20 @@ void RenderNode::submit(drm_amdgpu_cs& request) {
   for (const drm_amdgpu_cs_chunk_syncobj& wait : submission.waits)
     sync_objects_.require(wait.handle, wait.point, wait.flags);
   const std::lock_guard lock(queue.busy);
-  const bool was_lost = context->lost;
-  const bool succeeded = !was_lost && execute(submission, address_space_, queue.state);
-  if (!succeeded) context->lost = true;
+  // RADV reports ECANCELED as an earlier fault, and ENODATA as this submission's own.
+  if (context->lost) fail(ECANCELED);
+  queue.state.is_compute = last.ip_type == AMDGPU_HW_IP_COMPUTE;
+  if (!execute(submission, address_space_, queue.state)) {
+    if (!context->lost.exchange(true)) sync_objects_.count_lost_contexts(1);
+    fail(ENODATA);
+  }
 
-  // Fences are signalled even after a fault, as after a real reset, so that no thread waits for ever.
   request.out.handle = ++queue.submissions;
   for (const drm_amdgpu_cs_chunk_fence& fence : submission.fences) {
     std::memcpy(buffers_.get(fence.handle)->share(fence.offset, sizeof(u64)).get(), &queue.submissions, sizeof(u64));
   }
   for (const drm_amdgpu_cs_chunk_syncobj& signal : submission.signals)
     sync_objects_.signal(signal.handle, signal.point);
-  // RADV reports ENODATA as this context's own fault, and ECANCELED as an earlier one.
-  if (!succeeded) fail(was_lost ? ECANCELED : ENODATA);
 }
 
 }  // namespace halfwave::vgpu

@@ -17,6 +17,9 @@ using Clock = std::chrono::steady_clock;
 // How long the kernel lets a submission or transfer wait for its fence to appear.
 constexpr std::chrono::seconds kWaitForSubmit{5};
 
+// Long enough for the thread that met a fault to have marked the Vulkan device as lost.
+constexpr std::chrono::seconds kWaitAfterFault{1};
+
 // One for the process, since an object may be shared between open devices. Never destroyed, as a thread may wait.
 struct Monitor {
   std::mutex mutex;
@@ -42,6 +45,12 @@ void SyncObjects::signal(u32 handle, u64 point) {
   monitor().changed.notify_all();
 }
 
+void SyncObjects::count_lost_contexts(int change) {
+  const std::lock_guard lock(monitor().mutex);
+  lost_contexts_ += change;
+  monitor().changed.notify_all();
+}
+
 // Returns the index of the first object that is signalled.
 u32 SyncObjects::wait(std::span<const u32> handles, std::span<const u64> points, u32 flags, i64 deadline_ns) {
   std::vector<std::shared_ptr<SyncObject>> objects;
@@ -62,7 +71,12 @@ u32 SyncObjects::wait(std::span<const u32> handles, std::span<const u64> points,
     return count == seen.size() || (count != 0 && !needs_all);
   };
   std::unique_lock lock(monitor().mutex);
-  if (!monitor().changed.wait_until(lock, deadline, is_over)) fail(ETIME);
+  while (!is_over()) {
+    monitor().changed.wait_until(lock, deadline, [&] { return is_over() || lost_contexts_ != 0; });
+    if (monitor().changed.wait_until(lock, std::min(deadline, Clock::now() + kWaitAfterFault), is_over)) break;
+    if (Clock::now() >= deadline) fail(ETIME);
+    if (lost_contexts_ != 0) fail(ECANCELED);
+  }
   return std::find(seen.begin(), seen.end(), true) - seen.begin();
 }
 

@@ -24,6 +24,10 @@ class SyncObjects {
   // Fails as the kernel does if the fence does not exist, at once or after a while.
   void require(u32 handle, u64 point, u32 flags);
 
+  // After a fault, Mesa drops the submissions that it was holding back, and their fences never come. So while a lost
+  // context exists, a wait that stays blocked fails.
+  void count_lost_contexts(int change);
+
  private:
   u32 wait(std::span<const u32> handles, std::span<const u64> points, u32 flags, i64 deadline_ns);
   void create(drm_syncobj_create& request);
@@ -34,6 +38,7 @@ class SyncObjects {
   void import_object(drm_syncobj_handle& request);
 
   Handles<SyncObject> objects_;
+  int lost_contexts_ = 0;
 };
 
 }  // namespace halfwave::vgpu
