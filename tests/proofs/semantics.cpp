@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+
+#include "semantics.h"
+
+#include <map>
+#include <stdexcept>
+
+#include "floats.h"
+#include "lower/float_rules.h"
+
+namespace halfwave::proofs {
+namespace {
+
+z3::expr resized(const z3::expr& value, unsigned bits, bool is_signed) {
+  const unsigned size = value.get_sort().bv_size();
+  return size >= bits ? value.extract(bits - 1, 0)
+         : is_signed  ? z3::sext(value, bits - size)
+                      : z3::zext(value, bits - size);
+}
+
+z3::expr field(const z3::expr& value, unsigned offset, unsigned width, bool is_signed) {
+  return resized(value.extract(offset + width - 1, offset), value.get_sort().bv_size(), is_signed);
+}
+
+z3::expr permute(const z3::expr& high, const z3::expr& low, unsigned selector) {
+  z3::expr_vector bytes(high.ctx());
+  for (int i = 3; i >= 0; i--) {
+    const unsigned choice = selector >> (8 * i) & 0xff;
+    if (choice >= 8 && choice != 12) throw std::runtime_error("no semantics for this v_perm selector");
+    bytes.push_back(choice == 12 ? high.ctx().bv_val(0, 8) : z3::concat(high, low).extract(8 * choice + 7, 8 * choice));
+  }
+  return z3::concat(bytes);
+}
+
+z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::span<const z3::expr> sources) {
+  const auto x = [&](unsigned index) { return as_bits(sources[index]); };
+  const auto number = [&](unsigned index) { return x(index).simplify().get_numeral_uint(); };
+  const auto count = [&] { return resized(x(1), bits, false) & static_cast<int>(bits - 1); };
+  const bool is_signed = nir_op_infos[op].name[0] == 'i';
+  const auto less = [&](const z3::expr& a, const z3::expr& b) { return is_signed ? a < b : z3::ult(a, b); };
+  const auto min = [&](const z3::expr& a, const z3::expr& b) { return z3::ite(less(a, b), a, b); };
+  const auto max = [&](const z3::expr& a, const z3::expr& b) { return z3::ite(less(a, b), b, a); };
+  switch (op) {
+    case nir_op_b2i32: return z3::ite(x(0), x(0).ctx().bv_val(1, 32), x(0).ctx().bv_val(0, 32));
+    case nir_op_iadd: return x(0) + x(1);
+    case nir_op_isub: return x(0) - x(1);
+    case nir_op_imul: return x(0) * x(1);
+    case nir_op_imul24_relaxed: return field(x(0), 0, 24, true) * field(x(1), 0, 24, true);
+    case nir_op_iand: return x(0) & x(1);
+    case nir_op_ior: return x(0) | x(1);
+    case nir_op_ixor: return x(0) ^ x(1);
+    case nir_op_bitfield_select: return (x(0) & x(1)) | (~x(0) & x(2));
+    case nir_op_ishl: return z3::shl(x(0), count());
+    case nir_op_ushr: return z3::lshr(x(0), count());
+    case nir_op_ishr: return z3::ashr(x(0), count());
+    case nir_op_ubfe:
+    case nir_op_ibfe: return field(x(0), number(1), number(2), is_signed);
+    case nir_op_extract_u8: return field(x(0), 8 * number(1), 8, false);
+    case nir_op_byte_perm_amd: return permute(x(0), x(1), number(2));
+    case nir_op_u2u16:
+    case nir_op_u2u32:
+    case nir_op_i2i32: return resized(x(0), bits, is_signed);
+    case nir_op_unpack_32_2x16:
+    case nir_op_unpack_32_4x8: return x(0).extract(bits * component + bits - 1, bits * component);
+    case nir_op_pack_32_2x16_split: return z3::concat(x(1), x(0));
+    case nir_op_pack_32_4x8: return z3::concat(z3::concat(x(3), x(2)), z3::concat(x(1), x(0)));
+    case nir_op_ilt:
+    case nir_op_ult: return less(x(0), x(1));
+    case nir_op_imin:
+    case nir_op_umin: return min(x(0), x(1));
+    case nir_op_imax:
+    case nir_op_umax: return max(x(0), x(1));
+    case nir_op_imin3_amd:
+    case nir_op_umin3_amd: return min(min(x(0), x(1)), x(2));
+    case nir_op_imax3_amd:
+    case nir_op_umax3_amd: return max(max(x(0), x(1)), x(2));
+    case nir_op_imed3_amd:
+    case nir_op_umed3_amd: return max(min(max(x(1), x(2)), x(0)), min(x(1), x(2)));
+    default: throw std::runtime_error(std::string("no semantics for ") + nir_op_infos[op].name);
+  }
+}
+
+class Translator {
+ public:
+  Translator(z3::context& z, nir_shader* nir, const Semantics& semantics)
+      : z_(z),
+        semantics_(semantics),
+        floats_(z, nir->info.float_controls_execution_mode, semantics),
+        meaning_{{}, z.bool_val(true)} {}
+
+  Meaning run(nir_function_impl* impl) {
+    nir_metadata_require(impl, nir_metadata_divergence);
+    for (nir_cf_node* node = &nir_start_block(impl)->cf_node; node; node = nir_cf_node_next(node)) {
+      node->type == nir_cf_node_loop ? run_loop(nir_cf_node_as_loop(node)) : run_block(nir_cf_node_as_block(node));
+    }
+    return meaning_;
+  }
+
+ private:
+  // A header, an `if` that breaks, and a body.
+  void run_loop(nir_loop* loop) {
+    nir_block* header = nir_loop_first_block(loop);
+    nir_block* from = nir_cf_node_as_block(nir_cf_node_prev(&loop->cf_node));
+    for (int i = 0;; i++, from = nir_loop_last_block(loop)) {
+      const auto before = values_;
+      nir_foreach_phi (phi, header)
+        values_.insert_or_assign(&phi->def, before.at(nir_phi_get_src_from_block(phi, from)->src.ssa));
+      run_block(header);
+      if (i == kIterations) return run_block(nir_if_first_then_block(nir_block_get_following_if(header)));
+      run_block(nir_loop_last_block(loop));
+    }
+  }
+
+  void run_block(nir_block* block) {
+    nir_foreach_instr (instr, block) {
+      nir_def* def = nir_instr_def(instr);
+      if (instr->type == nir_instr_type_phi || instr->type == nir_instr_type_jump) continue;
+      if (!def) {
+        for (const z3::expr& lane : values_.at(nir_instr_as_intrinsic(instr)->src[0].ssa))
+          meaning_.outputs.push_back(lane);
+        continue;
+      }
+      std::vector<z3::expr> lanes;
+      for (unsigned c = 0; c < def->num_components; c++) lanes.push_back(evaluate({def, c}));
+      values_.insert_or_assign(def, lanes);
+    }
+  }
+
+  void require(const z3::expr& fact) { meaning_.defined = meaning_.defined && fact; }
+
+  z3::expr input(Lane lane) {
+    const std::string name =
+        "in" + std::to_string(nir_intrinsic_base(nir_def_as_intrinsic(lane.def))) + "." + "xyzw"[lane.component];
+    if (lane.bits() == 1) return z_.bool_const(name.c_str());
+    z3::expr bits = z_.bv_const(name.c_str(), lane.bits());
+    if (semantics_.finite_inputs) require(!as_float(bits).mk_is_nan() && !as_float(bits).mk_is_inf());
+    return bits;
+  }
+
+  void assume_what_is_undefined_otherwise(Lane lane, std::span<const z3::expr> x) {
+    const nir_op op = lane.op();
+    const bool ignores_nan = ((op == nir_op_fmin || op == nir_op_fmax) && !nir_alu_instr_is_nan_preserve(lane.alu())) ||
+                             ((op == nir_op_flt || op == nir_op_fge) && is_loose_comparison(lane));
+    if (ignores_nan) require(!as_float(x[0]).mk_is_nan() && !as_float(x[1]).mk_is_nan());
+    if (op == nir_op_fclamp_bound_amd) require(!(as_float(x[0]) < as_float(x[1])));
+    if (op == nir_op_iclamp_bound_amd) require(x[0] >= x[1]);
+    if (op == nir_op_uclamp_bound_amd) require(z3::uge(x[0], x[1]));
+  }
+
+  z3::expr evaluate(Lane lane) {
+    if (lane.is_constant()) return z_.bv_val(lane.as_uint(), lane.bits());
+    if (!lane.alu()) return input(lane);
+
+    const nir_op_info& info = nir_op_infos[lane.op()];
+    std::vector<z3::expr> x;
+    for (unsigned i = 0; i < info.num_inputs; i++) {
+      const nir_alu_src& source = lane.alu()->src[i];
+      for (unsigned c = 0; c < std::max<unsigned>(info.input_sizes[i], 1); c++) {
+        x.push_back(values_.at(source.src.ssa)[source.swizzle[info.input_sizes[i] ? c : lane.component]]);
+      }
+    }
+    assume_what_is_undefined_otherwise(lane, x);
+    if (nir_op_is_vec(lane.op())) return x[lane.component];
+    if (lane.op() == nir_op_mov || std::string_view(info.name).ends_with("clamp_bound_amd")) return x[0];
+    if (lane.op() == nir_op_bcsel) {
+      return x[1].is_bv() && x[2].is_bv() ? z3::ite(x[0], x[1], x[2]) : z3::ite(x[0], as_float(x[1]), as_float(x[2]));
+    }
+    if (lane.op() == nir_op_ior && lane.bits() == 1) return x[0] || x[1];
+    const std::optional<z3::expr> result = floats_.apply(lane.op(), lane.bits(), x);
+    return result ? *result : apply_to_integers(lane.op(), lane.bits(), lane.component, x);
+  }
+
+  z3::context& z_;
+  Semantics semantics_;
+  Floats floats_;
+  Meaning meaning_;
+  std::map<const nir_def*, std::vector<z3::expr>> values_;
+};
+
+}  // namespace
+
+Meaning translate(z3::context& z, nir_shader* nir, const Semantics& semantics) {
+  return Translator(z, nir, semantics).run(nir_shader_get_entrypoint(nir));
+}
+
+}  // namespace halfwave::proofs
