@@ -36,6 +36,7 @@ compiler_sources = files(
   'lower/sums/accumulators.cpp',
   'lower/sums/sum.cpp',
   'lower/sums/sums.cpp',
+  'lower/three_bytes.cpp',
   'lower/tighten.cpp',
   'machine/copies.cpp',
   'machine/hints.cpp',

@@ -24,6 +24,9 @@ bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu);
 bool must_round_apart(const aco::Program* program, const aco::Instruction* arithmetic,
                       const aco::Instruction* conversion);
 
+// Whether a product with a power of two may be fused although contraction is forbidden.
+bool may_fuse_exact_product(const aco::Program* program);
+
 void after_optimizer(aco::Program* program);
 
 int vgprs_kept_from_scheduler(const aco::Program* program);

@@ -19,8 +19,11 @@ TEST_PACKAGES=(
   libgtest-dev libgmock-dev
   libmpfr-dev llvm-22
   libz3-dev
-  python3-pytest
-  bash-completion groff-base mesa-vulkan-drivers procps vulkan-tools vulkan-validationlayers
+  python3-pytest python3-pytest-xdist
+  bash-completion groff-base procps vulkan-tools vulkan-validationlayers
 )
 
-LINT_PACKAGES=(clang-format-22 clang-tidy-22 mypy shellcheck)
+# Lavapipe, the tests' second opinion on results.
+BACKPORTED_TEST_PACKAGES=(mesa-vulkan-drivers=25)
+
+LINT_PACKAGES=(clang-format-22 clang-tidy-22 git mypy shellcheck)

@@ -16,6 +16,7 @@
 #include "lower/relax.h"
 #include "lower/round_to_odd.h"
 #include "lower/sums/sums.h"
+#include "lower/three_bytes.h"
 #include "lower/tighten.h"
 #include "nir/ac_nir.h"
 
@@ -105,6 +106,7 @@ void lower_after_vectorize(const halfwave_stage& stage) {
     nir_opt_cse(stage.nir);
     widen_what_aco_cannot_select(stage);
   }
+  split_vectors_of_three_bytes(stage.nir);
 }
 
 }  // namespace halfwave

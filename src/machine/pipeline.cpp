@@ -17,6 +17,9 @@ bool must_round_apart(const aco::Program* program, const aco::Instruction* arith
   return true;
 }
 
+// Such a product is exact only until it overflows, which the fused one would not.
+bool may_fuse_exact_product(const aco::Program* program) { return !program->halfwave; }
+
 void after_optimizer(aco::Program* program) {
   if (!program->halfwave) return;
   const Settings& settings = program->halfwave->settings;

@@ -53,7 +53,9 @@ class Runner:
         launcher = [self.root / "build/halfwave", "run", "--gpu", chip, "--mode", mode, "--"]
         names = [name for name, case in self.cases.items() if mode != "fast" or case.get("mode") == "fast"]
         driver = self.root / ("build" if mode == "off" else "build-checked") / "halfwave_icd.json"
-        return self.run(f"{chip}-{wave}-{mode}", launcher, wave, "ours", names, HALFWAVE_DRIVER=driver, ACO_DEBUG="validatera")
+        return self.run(
+            f"{chip}-{wave}-{mode}", launcher, wave, "ours", names, HALFWAVE_DRIVER=driver, ACO_DEBUG="validatera"
+        )
 
     def outcome(self, name, chip, wave=64):
         return self.outcomes(chip, wave, self.cases[name].get("mode", "safe"))[name]

@@ -39,7 +39,9 @@ def test_rewrites(runner, name):
     assert set(case.get("fires", [])) <= outcome.rules("rewrite"), assembly
     assert not set(case.get("holds_back", [])) & outcome.rules("rewrite"), assembly
     assert set(case.get("explains", [])) <= outcome.rules("missed"), assembly
-    assert {opcode: assembly.count(f"\t{opcode}") for opcode in case.get("emits", {})} == case.get("emits", {}), assembly
+    assert {opcode: assembly.count(f"\t{opcode}") for opcode in case.get("emits", {})} == case.get("emits", {}), (
+        assembly
+    )
 
 
 def test_every_rewrite_has_a_positive_and_a_negative_case(runner):

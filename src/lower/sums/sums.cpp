@@ -154,7 +154,8 @@ class SumPairer {
   }
 
   std::optional<Plan> choose(const Sum& sum) {
-    std::optional<Plan> plan = best_plan(sum, true);
+    // After a loop that never ran, finishing the accumulator must give back its first value.
+    std::optional<Plan> plan = best_plan(sum, floats_.keeps_denormals(16));
     return plan && plan->accumulator && !accumulators_.reserve(*plan->accumulator) ? best_plan(sum, false) : plan;
   }
 
@@ -221,7 +222,7 @@ class SumPairer {
     for_each_alu_lane(context_.impl, [&](Lane rounding) {
       if (rounding.op() != nir_op_f2f16 || rounding.source(0).op() != nir_op_f16dot2_fadd) return;
       const Lane widening = first_addend(rounding.source(0));
-      if (widening.op() != nir_op_f2f32 || floats_.truncates(16) ||
+      if (widening.op() != nir_op_f2f32 || floats_.truncates(16) || !floats_.keeps_denormals(16) ||
           (rounding.alu()->fp_math_ctrl | widening.alu()->fp_math_ctrl))
         return;
       const std::optional<Accumulator> accumulator = accumulators_.find(widening.source(0), rounding);

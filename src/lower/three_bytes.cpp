@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+
+#include "lower/three_bytes.h"
+
+#include "lower/lanes.h"
+
+namespace halfwave {
+namespace {
+
+bool is_bytewise(const nir_alu_instr* alu) {
+  return alu->def.bit_size == 8 && alu->def.num_components > 1 && nir_op_infos[alu->op].output_size == 0;
+}
+
+bool has_three_bytes(nir_function_impl* impl) {
+  bool found = false;
+  for_each_alu_lane(impl, [&](Lane lane) {
+    if (!is_bytewise(lane.alu())) return;
+    found |= lane.def->num_components == 3;
+    for (unsigned i = 0; i < nir_op_infos[lane.op()].num_inputs; i++) {
+      // Copy propagation may yet make an operation read a vector that it now reads through a move.
+      const nir_def* direct = lane.alu()->src[i].src.ssa;
+      found |= lane.source(i).bits() == 8 && (direct->num_components == 3 || lane.source(i).def->num_components == 3);
+    }
+  });
+  return found;
+}
+
+}  // namespace
+
+void split_vectors_of_three_bytes(nir_shader* nir) {
+  bool found = false;
+  nir_foreach_function_impl (impl, nir) found |= has_three_bytes(impl);
+  const auto width = [](const nir_instr* instr, const void*) -> std::uint8_t {
+    return is_bytewise(nir_instr_as_alu(instr));
+  };
+  if (found) nir_lower_alu_width(nir, width, nullptr);
+}
+
+}  // namespace halfwave

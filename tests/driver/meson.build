@@ -1,0 +1,1 @@
+products += executable('pipelines', 'pipelines.cpp', dependencies: vulkan_client_dep)
