@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <span>
 
 #include "vulkan/error.h"
 #include "vulkan/files.h"
