@@ -81,13 +81,16 @@ def test_a_lost_device_fails_one_case(halfwave):
 
 
 @pytest.mark.parametrize(
-    ("sent", "reason"), [(signal.SIGSEGV, "the driver crashed: Segmentation fault"), (signal.SIGSTOP, "no answer in 2 s")]
+    ("sent", "reason"),
+    [(signal.SIGSEGV, "the driver crashed: Segmentation fault"), (signal.SIGSTOP, "no answer in 2 s")],
 )
 def test_a_crash_or_a_hang_fails_one_case(halfwave, sent, reason):
     command = [halfwave, "check", *GPU, "-j1", "--timeout", "2", "halfwave.med3.f32"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         next(line for line in process.stdout if line.startswith("  Pass"))
-        [worker] = [pid for file in Path(f"/proc/{process.pid}/task").glob("*/children") for pid in file.read_text().split()]
+        [worker] = [
+            pid for file in Path(f"/proc/{process.pid}/task").glob("*/children") for pid in file.read_text().split()
+        ]
         os.kill(int(worker), sent)
         text = process.stdout.read()
     assert reason in text

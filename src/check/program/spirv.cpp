@@ -179,7 +179,7 @@ class Emitter {
   }
 
   std::string type(Type of) {
-    const std::string name = format("%{}", name_of(of));
+    std::string name = format("%{}", name_of(of));
     if (declared_.contains(name)) return name;
     if (of.width > 1) return declare(name, format("OpTypeVector {} {}", type(of.scalar), of.width));
     if (of.scalar == Scalar::Bool) return declare(name, "OpTypeBool");
