@@ -34,6 +34,7 @@ enum Trait : u32 {
   kUnsignedImmediate = 1 << 14,
   kBranches = 1 << 15,
   kNeverFallsThrough = 1 << 16,
+  kMovesFloats = 1 << 17,  // It moves bits, yet takes abs and neg.
 };
 
 // The data that a memory operation moves.

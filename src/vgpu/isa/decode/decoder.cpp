@@ -144,6 +144,7 @@ Operand Decoder::vectors(unsigned index, unsigned dwords, Type type) {
 Operand Decoder::scalars(unsigned code, unsigned dwords, Type type) {
   if (dwords == 0) return {};
   if (code + dwords > kScalarCount) refuse("an operand runs past the last SGPR");
+  if (gfx < Gfx::V10 && code == 125) refuse("an operand names a reserved register");
   Operand operand = vectors(code, dwords, type);
   operand.kind = Operand::Kind::Scalar;
   // GFX11 swapped the codes of M0 and null.

@@ -27,6 +27,9 @@ void set_scalar_offset(Decoder& decoder, unsigned code) {
 void set_buffer_operands(Decoder& decoder, const VectorFields& fields, unsigned resource, unsigned scalar_offset) {
   Instruction& out = decoder.out;
   if (!out.operation->access.has_address) return;
+  if (decoder.gfx == Gfx::V8 && out.operation->access.half != Access::Half::None) {
+    decoder.refuse("GFX8's unpacked d16 is not implemented");
+  }
   set_data(decoder, fields);
   out.src[kAddress] = decoder.vectors(fields.address, out.indexed + out.offset_in_vgpr);
   out.src[kBase] = decoder.scalars(resource, 4);
@@ -142,6 +145,8 @@ void decode_flat(Decoder& decoder) {
     decoder.out.immediate = sign_extend(word, is_gfx10(gfx) ? 12 : 13);
   } else if (gfx == Gfx::V9 || gfx11) {
     decoder.out.immediate = bits(word, 11, 0);
+  } else if (bits(word, 11, 0) != 0) {
+    decoder.refuse("this chip has no working offset for flat addresses");
   }
 
   const unsigned base = bits(second, 22, 16);

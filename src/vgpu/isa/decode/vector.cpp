@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 // VOP1, VOP2, VOPC, VOP3, VOP3P and VOPD, with their SDWA and DPP extensions.
+#include <algorithm>
 #include <utility>
 
 #include "vgpu/isa/decode/decoder.h"
@@ -73,10 +74,14 @@ void set_sources(Decoder& decoder, const Codes& codes, unsigned high_halves) {
   }
 }
 
-void set_modifiers(Instruction& out, unsigned abs, unsigned neg) {
+void set_modifiers(Decoder& decoder, unsigned abs, unsigned neg) {
+  Instruction& out = decoder.out;
   for (unsigned i = 0; i < 3; ++i) {
-    out.src[i].select.abs = bit(abs, i);
-    out.src[i].select.neg = bit(neg, i);
+    Operand& source = out.src[i];
+    source.select.abs = bit(abs, i);
+    source.select.neg = bit(neg, i);
+    const bool has_sign = is_float(source.type) || source.type == Type::PackedF16 || out.operation->has(kMovesFloats);
+    if (source && bit(abs | neg, i) && !has_sign) decoder.refuse("abs and neg need a float source");
   }
 }
 
@@ -126,6 +131,7 @@ void decode_sdwa(Decoder& decoder, Codes codes, unsigned dst) {
   if (!can_permute(operation) || width_of(operation.result) > 32) decoder.refuse("this instruction cannot use SDWA");
   codes[0] = bits(word, 7, 0) + (bit(word, 23) ? 0 : kFirstVgprCode);
   if (bit(word, 31)) codes[1] -= kFirstVgprCode;
+  if (std::ranges::count(codes, kLiteralCode) != 0) decoder.refuse("SDWA has no literals");
   set_destination(decoder, dst, false);
   set_sources(decoder, codes, 0);
   for (unsigned i = 0; i < 2 && i < operation.source_count(); ++i) {
@@ -133,15 +139,15 @@ void decode_sdwa(Decoder& decoder, Codes codes, unsigned dst) {
     Select& select = out.src[i].select;
     set_sdwa_select(decoder, select, bits(field, 2, 0));
     select.sign_extend = bit(field, 3);
-    select.neg = bit(field, 4);
-    select.abs = bit(field, 5);
   }
+  set_modifiers(decoder, bit(word, 21) | bit(word, 29) << 1, bit(word, 20) | bit(word, 28) << 1);
   if (out.format == Format::Vopc) {
     set_mask_destination(decoder, decoder.gfx >= Gfx::V9 && bit(word, 15) ? bits(word, 14, 8) : kVcc);
     return;
   }
   set_mask_destination(decoder, kVcc);
   set_sdwa_select(decoder, out.dst.select, bits(word, 10, 8));
+  if (bits(word, 12, 11) == 3) decoder.refuse("invalid SDWA dst_unused");
   out.dst.select.sign_extend = bits(word, 12, 11) == 1;
   out.dst.select.preserve = bits(word, 12, 11) == 2;
   set_output_modifiers(decoder, bit(word, 13), bits(word, 15, 14));
@@ -170,6 +176,8 @@ Codes take_long_sources(Decoder& decoder) {
   const u32 word = decoder.word(1);
   Codes codes = {bits(word, 8, 0), bits(word, 17, 9), bits(word, 26, 18)};
   if (decoder.gfx >= Gfx::V11) take_dpp(decoder, 2, codes);
+  if (decoder.gfx < Gfx::V10 && std::ranges::count(codes, kLiteralCode) != 0)
+    decoder.refuse("this chip has no literals in VOP3");
   return codes;
 }
 
@@ -214,7 +222,7 @@ void decode_vop(Decoder& decoder) {
   set_mask_destination(decoder, kVcc);
   set_sources(decoder, codes, high_halves);
   if (out.dpp.kind == Dpp::Kind::Row) {
-    set_modifiers(out, bit(dpp_word, 21) | bit(dpp_word, 23) << 1, bit(dpp_word, 20) | bit(dpp_word, 22) << 1);
+    set_modifiers(decoder, bit(dpp_word, 21) | bit(dpp_word, 23) << 1, bit(dpp_word, 20) | bit(dpp_word, 22) << 1);
   }
   if (operation.has(kPacked)) {
     set_halves(out, 0b000, 0b111);
@@ -233,7 +241,10 @@ void decode_vop3(Decoder& decoder) {
   const bool has_carry = operation.has(kWritesMask) && out.format != Format::Vopc;
   const bool has_op_sel = !has_carry && decoder.gfx >= Gfx::V9;
   unsigned op_sel = has_op_sel ? bits(word, 14, 11) : 0;
-  if (operation.has(kOpSelIsVariant)) out.variant = std::exchange(op_sel, 0);
+  if (operation.has(kOpSelIsVariant)) out.variant = std::exchange(op_sel, op_sel & ~3) & 3;
+  for (const unsigned i : SetBits(op_sel)) {
+    if (!is_16_bit(i == 3 ? operation.result : operation.sources[i])) decoder.refuse("op_sel needs a 16-bit operand");
+  }
   if (op_sel != 0 && decoder.gfx == Gfx::V9 && (out.format != Format::Vop3 || operation.has(kZeroesHighHalf))) {
     decoder.refuse("this instruction has no op_sel on GFX9");
   }
@@ -242,7 +253,7 @@ void decode_vop3(Decoder& decoder) {
   set_destination(decoder, bits(word, 7, 0), bit(op_sel, 3));
   set_mask_destination(decoder, has_carry ? bits(word, 14, 8) : bits(word, 7, 0));
   set_sources(decoder, codes, op_sel);
-  set_modifiers(out, has_carry ? 0 : bits(word, 10, 8), bits(second, 31, 29));
+  set_modifiers(decoder, has_carry ? 0 : bits(word, 10, 8), bits(second, 31, 29));
   set_output_modifiers(decoder, bit(word, 15), bits(second, 28, 27));
   for (unsigned i = 0; i < 2; ++i) {
     if (operation.sources[i] == Type::PackedF16) splat_inline_constant(out.src[i], codes[i]);
@@ -265,12 +276,12 @@ void decode_vop3p(Decoder& decoder) {
   set_output_modifiers(decoder, bit(word, 15), 0);
   if (operation.has(kMixed)) {
     set_mixed_sources(decoder, codes, op_sel, op_sel_hi);
-    set_modifiers(out, neg_hi, neg);
+    set_modifiers(decoder, neg_hi, neg);
     return;
   }
   set_sources(decoder, codes, 0);
   set_halves(out, op_sel, op_sel_hi);
-  set_modifiers(out, 0, neg);
+  set_modifiers(decoder, 0, neg);
   for (unsigned i = 0; i < 3; ++i) out.src[i].high.neg = bit(neg_hi, i);
   const bool has_halves = operation.has(kPacked) || operation.sources[0] == Type::PackedF16;
   if (!has_halves && (bits(op_sel, 1, 0) != 0 || bits(op_sel_hi, 1, 0) != 3 || bits(neg | neg_hi, 1, 0) != 0)) {

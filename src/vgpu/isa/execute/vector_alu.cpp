@@ -16,7 +16,8 @@ class Extractor {
       : left_(32 - select.offset - select.width),
         right_(32 - select.width),
         keep_(select.sign_extend ? ~0U : low_mask(select.width)) {
-    const u32 sign = width_of(type) == 16 ? F16::kSign : F32::kSign;
+    u32 sign = width_of(type) == 16 ? F16::kSign : F32::kSign;
+    if (type == Type::PackedF16) sign |= F16::kSign;
     if (select.abs) keep_ &= ~sign;
     if (select.neg) flip_ = sign;
   }

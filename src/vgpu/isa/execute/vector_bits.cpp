@@ -54,12 +54,13 @@ void add_logic(Catalogue& catalogue) {
     catalogue.add(name, "32", operation);
     catalogue.add(name, "16", narrowed(operation));
   };
-  add_both_widths("v_mov_b*", all_lanes<[](u32 a) { return a; }>());
+  add_both_widths("v_mov_b*", all_lanes<[](u32 a) { return a; }>().with(kMovesFloats));
   add_both_widths("v_not_b*", all_lanes<[](u32 a) { return ~a; }>());
   add_both_widths("v_and_b*", all_lanes<[](u32 a, u32 b) { return a & b; }>());
   add_both_widths("v_or_b*", all_lanes<[](u32 a, u32 b) { return a | b; }>());
   add_both_widths("v_xor_b*", all_lanes<[](u32 a, u32 b) { return a ^ b; }>());
-  add_both_widths("v_cndmask_b*", all_lanes<[](u32 a, u32 b, bool pick_b) { return pick_b ? b : a; }>());
+  add_both_widths("v_cndmask_b*",
+                  all_lanes<[](u32 a, u32 b, bool pick_b) { return pick_b ? b : a; }>().with(kMovesFloats));
   catalogue.add("v_xnor_b32", each_lane<[](u32 a, u32 b) { return ~(a ^ b); }>());
   catalogue.add("v_or3_b32", all_lanes<[](u32 a, u32 b, u32 c) { return a | b | c; }>());
   catalogue.add("v_xor3_b32", all_lanes<[](u32 a, u32 b, u32 c) { return a ^ b ^ c; }>());

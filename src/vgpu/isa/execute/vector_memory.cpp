@@ -7,7 +7,6 @@
 #include "vgpu/isa/execute/catalogue.h"
 #include "vgpu/isa/execute/texel.h"
 #include "vgpu/isa/execute/transfer.h"
-#include "vgpu/isa/fault.h"
 
 namespace halfwave::vgpu {
 namespace {
@@ -94,7 +93,7 @@ void access_texels(Wave& wave, const Instruction& instruction) {
   const TexelFormat format(wave.gfx, buffer.format_word());
   const Transfer transfer = transfer_of(wave, instruction);
   const bool d16 = transfer.access.half != Access::Half::None;
-  if (d16 && wave.gfx == Gfx::V8) throw Fault("GFX8's unpacked d16 is not implemented");
+
   const auto half_of = [&](unsigned component) {
     return transfer.access.half == Access::Half::High ? 16 : 16 * (component % 2);
   };

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: MIT
+"""The preloaded library as a whole: its chips, its settings and its profile."""
+
+import csv
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DISPATCH = "--gtest_filter=*DispatchesDirectly*/0"
+
+
+def run(build: Path, *command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
+    library = {"LD_PRELOAD": str(build / "libhalfwave_vgpu.so"), "VK_ICD_FILENAMES": str(build / "halfwave_icd.json")}
+    return subprocess.run(command, env=os.environ | library | variables, capture_output=True, text=True, check=False)
+
+
+def dispatch(build: Path, **variables: str) -> subprocess.CompletedProcess[str]:
+    return run(build, build / "tests/vgpu/vgpu_queues_test", DISPATCH, **variables)
+
+
+def test_it_offers_every_chip_of_drm_shim(root: Path, build: Path) -> None:
+    dumps = next(root.glob("subprojects/mesa-*/src/amd/common/amdgpu_devices.c")).read_text()
+    message = dispatch(build, HALFWAVE_GPU="navi99").stderr
+    offered = re.search(r"HALFWAVE_GPU is 'navi99', but must be one of: (.*)", message)
+    assert offered, message
+    assert sorted(offered[1].split()) == sorted(re.findall(r'\.name = "(\w+)"', dumps))
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"HALFWAVE_GPU": "renoir"}, "renoir compiles shaders, but does not execute them"),
+        ({"HALFWAVE_BUDGET": "1000"}, "exceeds the budget of 1000 instructions"),
+        ({"HALFWAVE_BUDGET": "1e9"}, "HALFWAVE_BUDGET is '1e9', but must be a positive whole number"),
+        ({"HALFWAVE_THREADS": "0"}, "HALFWAVE_THREADS is '0'"),
+        ({"HALFWAVE_HOST_VECTORS": "neon"}, "HALFWAVE_HOST_VECTORS is 'neon'"),
+        ({"HALFWAVE_PROFILE": "/nonexistent/profile.csv"}, "cannot update the profile /nonexistent/profile.csv"),
+    ],
+)
+def test_it_fails_with_a_reason(build: Path, variables: dict[str, str], message: str) -> None:
+    result = dispatch(build, **{"HALFWAVE_GPU": "navi21"} | variables)
+    assert result.returncode == 1
+    assert message in result.stderr
+
+
+def test_processes_share_a_profile(build: Path, tmp_path: Path) -> None:
+    profile = tmp_path / "profile.csv"
+    program = build / "tests/vgpu/vgpu_queues_test"
+    script = '"$0" "$1" & "$0" "$1" & wait'
+    run(build, "sh", "-c", script, program, DISPATCH, HALFWAVE_GPU="navi21", HALFWAVE_PROFILE=str(profile))
+    rows = list(csv.DictReader(profile.read_text().splitlines()))
+    totals = [(row["Subgroup size"], row["Dispatches"], row["Waves"], row["Invocations"]) for row in rows]
+    assert totals == [("64", "4", "60", "3840"), ("32", "4", "120", "3840")]
+
+
+def test_it_exports_only_libc_functions(build: Path) -> None:
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", build / "libhalfwave_vgpu.so"], text=True)
+    assert " T ioctl" in symbols
+    assert not re.search(r"_Z|mesa|drm_shim", symbols)
