@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <ranges>
 
 namespace halfwave {
@@ -47,7 +48,9 @@ bool read_debug_word(std::string_view word, Settings& settings) {
   } else if (word == "nir") {
     settings.dump_nir = true;
   } else if (word == "help") {
-    complain(debug_help());
+    // An application may create several instances.
+    static std::once_flag once;
+    std::call_once(once, [] { complain(debug_help()); });
   } else if (!word.empty()) {
     complain("unknown word '" + std::string(word) + "'. " + debug_help());
     return false;

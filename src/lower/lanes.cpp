@@ -12,10 +12,6 @@ SignedLane SignedLane::of(Lane lane) {
   return {lane, negated};
 }
 
-bool is_move(const nir_instr* instr) {
-  return instr->type == nir_instr_type_alu && nir_op_is_vec_or_mov(nir_instr_as_alu(instr)->op);
-}
-
 LaneMap<unsigned> count_reads(nir_function_impl* impl) {
   LaneMap<unsigned> reads(impl, 0);
   nir_foreach_block (block, impl) {

@@ -16,12 +16,20 @@
 
 namespace halfwave {
 
+inline bool is_move(const nir_instr* instr) {
+  if (instr->type != nir_instr_type_alu) return false;
+  const nir_op op = nir_instr_as_alu(instr)->op;
+  return op == nir_op_mov || op == nir_op_vec2 || op == nir_op_vec3 || op == nir_op_vec4 || op == nir_op_vec5 ||
+         op == nir_op_vec8 || op == nir_op_vec16;
+}
+
 struct Lane {
   nir_def* def = nullptr;
   unsigned component = 0;
 
   // The lane that computes `def`'s component, behind any moves and vector constructions.
   static Lane of(nir_def* def, unsigned component = 0) {
+    if (!is_move(nir_def_instr(def))) return {def, component};
     const nir_scalar scalar = nir_scalar_resolved(def, component);
     return {scalar.def, scalar.comp};
   }
@@ -74,7 +82,9 @@ struct SignedLane {
 template <typename T>
 class LaneMap {
  public:
-  LaneMap(nir_function_impl* impl, T initial) : first_(impl->ssa_alloc, kAbsent), initial_(initial) {}
+  LaneMap(nir_function_impl* impl, T initial) : first_(impl->ssa_alloc, kAbsent), initial_(initial) {
+ values_.reserve(impl->ssa_alloc);
+}
 
   const T& at(Lane lane) const {
     const bool present = lane.def->index < first_.size() && first_[lane.def->index] != kAbsent;
@@ -86,7 +96,7 @@ class LaneMap {
     unsigned& first = first_[lane.def->index];
     if (first == kAbsent) {
       first = values_.size();
-      values_.resize(first + lane.def->num_components, initial_);
+      for (unsigned c = 0; c < lane.def->num_components; c++) values_.push_back(initial_);
     }
     return values_[first + lane.component];
   }
@@ -105,7 +115,8 @@ void for_each_source_lane(nir_instr* instr, Visit visit) {
   if (instr->type == nir_instr_type_alu) {
     const nir_alu_instr* alu = nir_instr_as_alu(instr);
     for (unsigned i = 0; i < nir_op_infos[alu->op].num_inputs; i++) {
-      for (unsigned c = 0; c < nir_ssa_alu_instr_src_components(alu, i); c++) {
+      const unsigned fixed_size = nir_op_infos[alu->op].input_sizes[i];
+      for (unsigned c = 0; c < (fixed_size ? fixed_size : alu->def.num_components); c++) {
         visit(Lane::of(alu->src[i].src.ssa, alu->src[i].swizzle[c]));
       }
     }
@@ -129,8 +140,6 @@ void for_each_alu_lane(nir_function_impl* impl, Visit visit) {
     }
   }
 }
-
-bool is_move(const nir_instr* instr);
 
 // How many times each lane is read, not counting moves and vector constructions.
 LaneMap<unsigned> count_reads(nir_function_impl* impl);

@@ -38,7 +38,7 @@ nir_def* build_shifts(nir_builder* b, nir_def* value, std::uint32_t factor) {
 class Multiplier {
  public:
   explicit Multiplier(const PassContext& context)
-      : context_(context), ranges_(context.nir), reads_(count_reads(context.impl)) {}
+      : context_(context), ranges_(context.nir) {}
 
   bool visit(Lane lane) {
     const std::optional<Factors> factors = as_multiplication(lane);
@@ -52,7 +52,6 @@ class Multiplier {
     if (!result) return false;
     context_.made(rule, lane.instr());
     result->divergent = true;
-    reads_[{result}] = reads_.at(lane);
     nir_def_rewrite_uses(lane.def, result);
     return true;
   }
@@ -64,7 +63,7 @@ class Multiplier {
       return {Rule::Multiply24, nir_imul24_relaxed(b, value.read(b), other.read(b))};
     }
     const std::optional<Factors> inner = as_multiplication(value);
-    if (inner && !other.def->divergent && !inner->other.def->divergent && reads_.at(value) == 1 &&
+    if (inner && !other.def->divergent && !inner->other.def->divergent && list_is_singular(&value.def->uses) &&
         value.instr()->block == lane.instr()->block) {
       nir_def* uniform = nir_imul(b, inner->other.read(b), other.read(b));
       uniform->divergent = false;
@@ -82,7 +81,6 @@ class Multiplier {
 
   const PassContext& context_;
   Ranges ranges_;
-  LaneMap<unsigned> reads_;
 };
 
 }  // namespace

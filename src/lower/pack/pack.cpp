@@ -33,9 +33,9 @@ Cost rough_cost(const PassContext& context, const pack::Graph& graph) {
   return total;
 }
 
-bool has_16bit_operations(nir_function_impl* impl) {
+bool has_16bit_operations(const PassContext& context) {
   unsigned count = 0;
-  for_each_alu_lane(impl, [&](Lane lane) { count += lane.bits() == 16 && !is_move(lane.instr()); });
+  for_each_alu_lane(context.impl, [&](Lane lane) { count += pack::classify(context, lane).has_value(); });
   return count >= 2;
 }
 
@@ -88,9 +88,9 @@ void explain(const PassContext& context, const pack::Plan& plan, std::span<const
 }  // namespace
 
 bool pack_halves(const PassContext& context) {
-  if (!context.chip.has_packed_math() || !has_16bit_operations(context.impl)) return false;
-
   nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
+  if (!context.chip.has_packed_math() || !has_16bit_operations(context)) return false;
+
   pack::Splits splits(context);
   const pack::Graph graph = pack::build_graph(context);
   pack::Plan plan(context, graph);
@@ -101,6 +101,7 @@ bool pack_halves(const PassContext& context) {
   if ((cost_as_written - plan.cost().actual) * kNegligibleShare < rough_cost(context, graph))
     plan.roll_back(as_written);
   if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
+  if (splits.vectors().empty() && plan.mark().changes == 0) return false;
   pack::emit(context, plan, splits);
   return true;
 }

@@ -17,6 +17,7 @@ namespace {
 
 constexpr unsigned kMaxRounds = 3;
 constexpr unsigned kMaxDepth = 96;
+constexpr unsigned kMaxUnpairDepth = 6;
 // Of the earlier readers of a register, how many are tried as a node's partner.
 constexpr unsigned kMaxCandidates = 3;
 constexpr unsigned kMaxCandidateScan = 12;
@@ -209,12 +210,14 @@ class Search {
 
   // Splitting a pair leaves its readers with halves to gather, so they may be better apart too.
   bool try_unpair(NodeId node, unsigned depth) {
-    if (!plan_.pair_of(node) || depth == kMaxDepth) return false;
-    return keep_if_cheaper(node, min_gain_, [&] {
+    if (!plan_.pair_of(node) || depth == kMaxUnpairDepth || (depth > 0 && stays_paired_.contains(node))) return false;
+    const bool kept = keep_if_cheaper(node, min_gain_, [&] {
       plan_.remove(node);
       for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, depth + 1);
       return true;
     });
+    if (!kept && depth > 0) stays_paired_.insert(node);
+    return kept;
   }
 
   bool try_dropping_gather(const Pair& pair, unsigned index) {
@@ -256,6 +259,7 @@ class Search {
     unsigned round = 0;
     for (; round < kMaxRounds; round++) {
       failed_.clear();
+      stays_paired_.clear();
       bool progress = false;
       for (const Sink& sink : region.sinks) {
         progress |= try_pair(graph_.values[sink.low].node, graph_.values[sink.high].node, 1);
@@ -280,7 +284,9 @@ class Search {
   std::vector<std::vector<NodeId>> readers_;
   // The nodes on the path from the move's start.
   std::vector<bool> growing_;
+  // What this round has tried in vain.
   std::set<std::pair<NodeId, NodeId>> failed_;
+  std::set<NodeId> stays_paired_;
   Cost Estimate::* measure_ = &Estimate::actual;
   std::size_t trials_left_ = 0;
   unsigned nesting_ = 0;

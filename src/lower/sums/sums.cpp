@@ -251,7 +251,14 @@ class SumPairer {
 }  // namespace
 
 bool pair_sums(const PassContext& context) {
-  if (!context.chip.has_packed_math()) return false;
+  const bool wants_f32 = context.settings.is_fast() || !context.settings.explain_path.empty();
+  bool has_candidates = false;
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    const bool adds = lane.op() == nir_op_fadd || lane.op() == nir_op_fsub || lane.op() == nir_op_ffma;
+    has_candidates |= (adds && (wants_f32 || lane.bits() == 16)) || lane.op() == nir_op_f16dot2_fadd;
+  });
+  if (!context.chip.has_packed_math() || !has_candidates) return false;
+
   nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index | nir_metadata_instr_index);
   return SumPairer(context).run();
 }
