@@ -83,8 +83,8 @@ template <typename T>
 class LaneMap {
  public:
   LaneMap(nir_function_impl* impl, T initial) : first_(impl->ssa_alloc, kAbsent), initial_(initial) {
- values_.reserve(impl->ssa_alloc);
-}
+    values_.reserve(impl->ssa_alloc);
+  }
 
   const T& at(Lane lane) const {
     const bool present = lane.def->index < first_.size() && first_[lane.def->index] != kAbsent;

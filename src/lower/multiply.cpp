@@ -37,8 +37,7 @@ nir_def* build_shifts(nir_builder* b, nir_def* value, std::uint32_t factor) {
 
 class Multiplier {
  public:
-  explicit Multiplier(const PassContext& context)
-      : context_(context), ranges_(context.nir) {}
+  explicit Multiplier(const PassContext& context) : context_(context), ranges_(context.nir) {}
 
   bool visit(Lane lane) {
     const std::optional<Factors> factors = as_multiplication(lane);

@@ -3,7 +3,6 @@
 // Advice to ACO's scheduler and register allocator, which saves moves and changes no value.
 
 #include <algorithm>
-#include <array>
 
 #include "aco_ir.h"
 #include "core/options.h"
@@ -37,8 +36,7 @@ int vgprs_kept_from_scheduler(const aco::Program* program) {
 // through the register file, and have to be moved out of the way of each vector load and back to their phis.
 bool accumulates(const aco::Program* program, const aco::Instruction* instr) {
   using enum aco::aco_opcode;
-  constexpr std::array kAccumulating = {v_pk_fma_f16, v_dot2_f32_f16, v_fma_mix_f32, v_dot4_i32_i8};
-  return gives_hints(program) && std::ranges::count(kAccumulating, instr->opcode) > 0;
+  return gives_hints(program) && (instr->opcode == v_pk_fma_f16 || instr->opcode == v_dot2_f32_f16);
 }
 
 }  // namespace halfwave

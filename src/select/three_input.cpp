@@ -38,8 +38,7 @@ const Selection* find_selection(nir_op op) {
   return found == kSelections.end() ? nullptr : found;
 }
 
-// Every source starts in a VGPR; the optimizer puts back as many scalar ones as the chip can read.
-aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
+aco::Temp read_source(aco::isel_context* ctx, const nir_alu_src& src) {
   const aco::Temp vector = aco::get_ssa_temp(ctx, src.src.ssa);
   const unsigned bytes = src.src.ssa->bit_size / 8;
   if (vector.type() == aco::RegType::vgpr) {
@@ -52,7 +51,11 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
     dword = bld.pseudo(aco_opcode::p_extract, bld.def(aco::s1), bld.def(aco::s1, aco::scc), dword, aco::Operand::c32(1),
                        aco::Operand::c32(16), aco::Operand::zero());
   }
-  return aco::as_vgpr(ctx, dword);
+  return dword;
+}
+
+aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
+  return aco::as_vgpr(ctx, read_source(ctx, src));
 }
 
 // With room for one scalar source, ACO gives it to the first. The selector varies more, so it gets it.
@@ -77,7 +80,12 @@ bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
   if (!selection) return false;
 
   std::array<aco::Temp, 3> sources;
-  for (unsigned i = 0; i < sources.size(); i++) sources[i] = vector_source(ctx, alu->src[i]);
+  // Every chip can read one scalar source. The optimizer puts back any others that fit.
+  bool has_scalar = false;
+  for (unsigned i = 0; i < sources.size(); i++) {
+    sources[i] = has_scalar ? vector_source(ctx, alu->src[i]) : read_source(ctx, alu->src[i]);
+    has_scalar |= sources[i].type() == aco::RegType::sgpr;
+  }
 
   aco::Builder bld(ctx->program, ctx->block);
   bld.is_no_contract = nir_alu_instr_no_contract(alu);

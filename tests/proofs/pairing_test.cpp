@@ -154,7 +154,7 @@ Source dot_product(unsigned bits, bool in_loop, unsigned seed) {
     const auto step = [&](const Program::Values& total) {
       return Program::Values{add_products(p, add_products(p, total[0], x[0], x[1], seed), x[1], x[1], seed + 1)};
     };
-    p.output((in_loop ? p.loop({x[2]}, step) : step({x[2]}))[0]);
+    p.output((in_loop ? p.loop({nir_fadd_imm(p, x[2], 1)}, step) : step({x[2]}))[0]);
   };
 }
 

@@ -54,6 +54,11 @@ class GraphBuilder {
       graph_.values[graph_.results.back()].node = static_cast<NodeId>(i);
       for (const Operand& operand : graph_.nodes[i].operands) graph_.values[operand.value].reads++;
     }
+    // DPP would be part of the single operation, but packed ones have none.
+    for (Node& node : graph_.nodes) {
+      const auto is_shuffled = [&](const Operand& operand) { return is_shuffled_for_one_reader(operand.value); };
+      if (node.kind <= Kind::Integer && std::ranges::any_of(node.operands, is_shuffled)) node.scalar_cost = 0;
+    }
     return std::move(graph_);
   }
 
@@ -193,10 +198,11 @@ class GraphBuilder {
     }
   }
 
-  bool is_shuffled(ValueId id) const {
+  bool is_shuffled_for_one_reader(ValueId id) const {
     const Lane word = graph_.values[id].half.word;
     const nir_intrinsic_instr* source = word ? nir_def_as_intrinsic_or_null(word.def) : nullptr;
-    return source && word.def->num_components == 1 && std::ranges::count(kShufflesByDpp, source->intrinsic) > 0;
+    return source && word.def->num_components == 1 && graph_.values[id].reads == 1 && value_of_.at(word)[1] == kNone &&
+           std::ranges::count(kShufflesByDpp, source->intrinsic) > 0;
   }
 
   void set_costs(Node& node) const {
@@ -210,11 +216,6 @@ class GraphBuilder {
       node.scalar_cost = costs.ordinary / 8;
       node.packed_cost = 0;
     }
-    if (node.kind <= Kind::Integer &&
-        std::ranges::any_of(node.operands, [&](const Operand& x) { return is_shuffled(x.value); })) {
-      // DPP would be part of the single operation, but packed ones have none.
-      node.scalar_cost = 0;
-    }
     if (node.kind == Kind::Select) node.packed_cost = costs.simple_f32;
     if (node.kind == Kind::SignSelect) node.scalar_cost = costs.ordinary + costs.simple_16bit;
     if (node.kind == Kind::Permute) node.scalar_cost = costs.ordinary;
@@ -223,7 +224,8 @@ class GraphBuilder {
       const bool joins_mix =
           node.op == nir_op_f2f16 && context_.chip.has_fused_mix && reads_.at(node.wide[0]) == 1 &&
           (source == nir_op_fmul || source == nir_op_fadd || source == nir_op_fsub || source == nir_op_ffma);
-      node.scalar_cost = joins_mix ? costs.mix - costs.simple_f32 : costs.ordinary;
+      // ACO folds such a conversion into the operation before it, and would split a pair to do so.
+      node.scalar_cost = joins_mix ? 0 : costs.ordinary;
     }
   }
 

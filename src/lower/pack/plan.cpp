@@ -101,7 +101,9 @@ void Plan::count_reader(const Gather& gather, int change) {
 
 void Plan::link(const Pair& pair, bool linked) {
   const Node &low = graph_.nodes[pair.nodes[0]], &high = graph_.nodes[pair.nodes[1]];
-  const Cost saved = (low.scalar_cost + high.scalar_cost - low.packed_cost) * graph_.weight(low.block());
+  // Where two single operations only tie with it, a pair still halves the code and the latency.
+  const Cost inertia = pair.as_written ? costs_.ordinary / 8 : 0;
+  const Cost saved = (low.scalar_cost + high.scalar_cost - low.packed_cost + inertia) * graph_.weight(low.block());
   total_.actual += linked ? -saved : saved;
   total_.hoped += linked ? -saved : saved;
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "lower/halves.h"
+
 namespace halfwave::sums {
 namespace {
 
@@ -29,6 +31,13 @@ nir_phi_src* phi_source(Lane phi, nir_loop* loop, bool from_inside) {
     if (contains(loop, source->pred) == from_inside) return source;
   }
   return nullptr;
+}
+
+bool may_still_be_loading(Lane lane) {
+  const Lane word = Half::of(lane).word;
+  nir_block* block = word.instr()->block;
+  const bool starts_a_loop = innermost_loop(block) && nir_loop_first_block(innermost_loop(block)) == block;
+  return nir_def_is_phi(word.def) ? !starts_a_loop : !word.alu() && !word.is_constant();
 }
 
 // The most VGPRs that are live at once in a loop. Each lane lives from its instruction to its last read.
@@ -79,6 +88,8 @@ void sink(nir_def* def) {
 
 }  // namespace
 
+Lane Accumulator::initial() const { return Lane::of(phi_source(phi, loop, false)->src.ssa, phi.component); }
+
 Accumulators::Accumulators(const PassContext& context) : context_(context), reads_in_loop_(context.impl, 0) {
   nir_foreach_block (block, context.impl) {
     if (!innermost_loop(block)) continue;
@@ -100,7 +111,9 @@ std::optional<Accumulator> Accumulators::find(Lane phi, Lane result) const {
   }
   const bool is_cycle = Lane::of(phi_source(phi, loop, true)->src.ssa, phi.component) == result;
   if (!is_cycle || reads_in_loop_.at(phi) != 1 || reads_in_loop_.at(result) != 1) return std::nullopt;
-  return Accumulator{phi, loop};
+  const Accumulator accumulator{phi, loop};
+  // Widening it would make the shader wait for the load before the loop has started its own.
+  return may_still_be_loading(accumulator.initial()) ? std::nullopt : std::optional(accumulator);
 }
 
 bool Accumulators::reserve(const Accumulator& accumulator) {
@@ -120,8 +133,7 @@ bool Accumulators::reserve(const Accumulator& accumulator) {
 nir_def* Accumulators::widen(const Accumulator& accumulator, const Convert& start, const Convert& finish) {
   nir_block* before = preheader(accumulator.loop);
   nir_builder b = nir_builder_at(nir_after_block(before));
-  nir_def* narrow = phi_source(accumulator.phi, accumulator.loop, false)->src.ssa;
-  nir_def* initial = start(&b, nir_channel(&b, narrow, accumulator.phi.component));
+  nir_def* initial = start(&b, accumulator.initial().read(&b));
 
   nir_phi_instr* phi = nir_phi_instr_create(b.shader);
   nir_def_init(&phi->instr, &phi->def, initial->num_components, initial->bit_size);

@@ -17,6 +17,8 @@ namespace halfwave::sums {
 struct Accumulator {
   Lane phi;
   nir_loop* loop;
+
+  Lane initial() const;
 };
 
 class Accumulators {
