@@ -1,7 +1,12 @@
 stages: [build, test, hardware]
 
 default:
-  image: debian:12
+  # Debian 12, with micromamba for the two tools that Debian lacks: ruff, and the corpus's glslc.
+  image:
+    name: mambaorg/micromamba:bookworm-slim
+    entrypoint: [""]
+    docker:
+      user: root
   interruptible: true
 
 variables:
@@ -59,6 +64,10 @@ test:
   extends: .builds
   stage: test
   script: [scripts/test]
+  artifacts:
+    when: always
+    reports:
+      junit: [build/meson-logs/testlog.junit.xml, build/pytest.junit.xml]
 
 check:
   extends: .runs
@@ -100,11 +109,6 @@ planted-faults:
 statistics:
   extends: .builds
   stage: test
-  image:
-    name: mambaorg/micromamba:bookworm-slim # The corpus needs conda-forge's glslc.
-    entrypoint: [""]
-    docker:
-      user: root
   parallel:
     matrix:
       - CHIP: [vega20, navi21, navi31, gfx1201]

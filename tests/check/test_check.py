@@ -53,9 +53,7 @@ def test_a_missing_instruction_fails_the_case(halfwave):
 
 
 def test_lavapipe_passes(halfwave, lavapipe):
-    known_fault = "halfwave.half.convert.narrow_f64.rte"  # Debian 12's lavapipe rounds twice.
-    selection = ("--shard", "1/11", "--exclude", known_fault)
-    text = halfwave("check", "--system-driver", "--device", "llvmpipe", *selection, env=lavapipe).stdout
+    text = halfwave("check", "--system-driver", "--device", "llvmpipe", "--shard", "1/11", env=lavapipe).stdout
     assert totals(text)["Passed"] > 100
     assert re.search(r"NotSupported \(llvmpipe .* has no wave32\)", text)
 

@@ -69,7 +69,7 @@ void Generator::integer_product() {
 }
 
 Value Generator::quantised() {
-  const Scalar of = random_.pick({U32, U32, I32});
+  const Scalar of = random_.pick({U32, I32});
   if (random_.percent(35)) {
     const double mask = random_.pick({0x0f0f0f0f, 0x3f3f3f3f, 0x03030303, -1});
     const Value masked = pool_.operand(of) & mask;
@@ -77,7 +77,7 @@ Value Generator::quantised() {
   }
   const Value word = pool_.operand(of);
   const unsigned bits = random_.pick({1, 2, 4, 4, 4, 5, 6, 8, 8, 10, 11, 12});
-  const unsigned stride = random_.pick({bits, 8U, 16U});
+  const unsigned stride = random_.pick({bits, 8U, 8U, 16U});
   const unsigned start = random_.pick({0, 0, 2, 4});
   Values parts(random_.pick({2, 4}));
   for (unsigned n = 0; n < parts.size(); n++) parts[n] = field_of(word, (start + n * stride) % (33 - bits), bits);

@@ -48,6 +48,15 @@ void add_fields(const Group& group, unsigned bits) {
       c.output(fma(convert(bitcast(masked, U8), F16), scale[0], scale[1]));
       c.expect(kHalfResults);
     });
+    for (Scalar t : {F16, F32}) {
+      (own / "signed").add_per_wave(name_of(t), [=](CaseBuilder& c) {
+        const Value word = c.input(I32);
+        Values numbers;
+        for (unsigned byte = 0; byte < 4; byte++) numbers.push_back(extract_bits(word, 8 * byte + shift, bits));
+        c.output(convert(vec(numbers), t) - 3);
+        c.expect(t == F16 ? kHalfResults : "v_cvt_f32_*");
+      });
+    }
     own.add("table_lookup", [=](CaseBuilder& c) {
       const Value table = c.input(F16);
       Values entries = components(fields(c, bits, shift));

@@ -59,6 +59,21 @@ void add_unlike_pairs(const Group& group) {
     c.output(vec({plain, v[0][1] * v[1][1] + v[2][1]}));
     c.expect("v_pk_mul_f16|v_mul_f16*");
   });
+  // Each packed operation has one precise half, so the two must not fuse.
+  group.add_per_wave("precise_in_turn", [](CaseBuilder& c) {
+    c.program.f16_controls.rounding = Rounding::NearestEven;
+    const Values v = c.inputs({F16, 2}, 3);
+    Values sums;
+    for (unsigned n = 0; n < 2; n++) {
+      c.precise = n == 0;
+      const Value product = v[0][n] * v[1][n];
+      c.precise = n == 1;
+      sums.push_back(product + v[2][n]);
+    }
+    c.output(vec(sums));
+    c.expect(c.packing_pays() ? "v_pk_mul_f16" : "v_pk_mul_f16|v_mul_f16*");
+    c.forbid("v_*fma*");
+  });
   group.add("one_half_saturated", [](CaseBuilder& c) {
     const Values v = c.inputs({F16, 2}, 2);
     c.output(vec({clamp(v[0][0] * v[1][0], 0, 1), v[0][1] * v[1][1]}));
