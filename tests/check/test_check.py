@@ -23,8 +23,9 @@ def totals(text):
 
 @pytest.fixture(scope="module")
 def lavapipe():
-    [manifest] = Path("/usr/share/vulkan/icd.d").glob(f"lvp_icd*{os.uname().machine}.json")
-    return {"VK_DRIVER_FILES": manifest, "VK_ICD_FILENAMES": manifest}
+    manifests = ":".join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+    assert manifests, "scripts/test installs lavapipe"
+    return {"VK_DRIVER_FILES": manifests, "VK_ICD_FILENAMES": manifests}
 
 
 @pytest.mark.parametrize("mode", ["safe", "fast"])

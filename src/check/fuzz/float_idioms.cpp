@@ -77,9 +77,9 @@ void Generator::dot_product() {
 
 // Each half is read many times.
 void Generator::outer_product() {
-  const Value columns = widened_halves(4);
+  const Value columns = convert(pool_.input({F16, 4}), F32);
   const Value rows = widened_halves(4);
-  for (unsigned n = 0, count = random_.between(2, 4); n < count; n++) {
+  for (unsigned n = 0, count = random_.between(3, 4); n < count; n++) {
     const Value row = pool_.modified(rows[n]);
     pool_.add(fma(row, columns, pool_.operand({F32, 4})));
   }

@@ -77,12 +77,12 @@ void Generator::add_idioms(int count) {
   } kIdioms[] = {
       {10, &Generator::arithmetic},   {14, &Generator::twins},         {8, &Generator::median_or_near_miss},
       {7, &Generator::bounded},       {6, &Generator::network},        {6, &Generator::reduction},
-      {6, &Generator::dot_product},   {6, &Generator::selection},      {2, &Generator::leaky_relu},
+      {6, &Generator::dot_product},   {6, &Generator::selection},      {4, &Generator::leaky_relu},
       {6, &Generator::bit_field},     {6, &Generator::bytes},          {6, &Generator::dequantise},
       {4, &Generator::conversion},    {5, &Generator::through_f32},    {3, &Generator::relaxed},
       {3, &Generator::shared_memory}, {5, &Generator::loop},           {3, &Generator::branch},
       {3, &Generator::shuffle},       {3, &Generator::halves_of_word}, {3, &Generator::integer_product},
-      {2, &Generator::table_lookup},  {4, &Generator::accumulation},   {3, &Generator::outer_product},
+      {2, &Generator::table_lookup},  {4, &Generator::accumulation},   {4, &Generator::outer_product},
   };
   unsigned total = 0;
   for (const auto& idiom : kIdioms) total += idiom.weight;

@@ -96,8 +96,8 @@ void Generator::leaky_relu() {
   const Value zero = b_.constant(x.type(), random_.percent(90) ? 0 : 0.5);
   const Op op = random_.pick({Op::Less, Op::LessEqual});
   const Value holds = random_.percent(50) ? b_.apply(op, {x, zero}) : b_.apply(op, {zero, x});
-  const Value scaled = x * pool_.factor(x.type());
-  const Value other = random_.percent(60) ? x : step(x);
+  const Value scaled = x * (random_.percent(60) ? pool_.input(x.type()) : pool_.factor(x.type()));
+  const Value other = random_.percent(75) ? x : step(x);
   pool_.add(random_.percent(50) ? select(holds, scaled, other) : select(holds, other, scaled));
 }
 

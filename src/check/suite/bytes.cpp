@@ -131,7 +131,8 @@ void add_products(const Group& group) {
   for (unsigned bits : {8, 16, 24, 25}) {
     group.add(numbered("signed_bits", bits), [=](CaseBuilder& c) {
       const Values v = c.inputs(I32, 2);
-      c.output(extract_bits(v[0], 0, bits) * extract_bits(v[1], 7, bits));
+      c.output(extract_bits(v[0], 0, bits) * extract_bits(v[1], 7, 12));
+      c.output(extract_bits(v[0], 3, 12) * extract_bits(v[1], 7, bits));
       c.expect(bits <= 24 ? "v_mul_i32_i24*" : "v_mul_lo_u32");
     });
   }

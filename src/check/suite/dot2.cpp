@@ -135,7 +135,7 @@ void add_contexts(const Group& group) {
   // Without dot2, halves that are read this often may be converted once.
   group.add_per_wave("outer_product", [](CaseBuilder& c) {
     const Values v = c.inputs({F16, 4}, 2);
-    for (Value row : components(wide(v[0]))) c.output(fma(-row, wide(v[1]), c.input({F32, 4})));
+    for (Value row : components(wide(v[0]))) c.output(fma(-row, wide(v[1]), -c.input({F32, 4})));
     expect_no_dot2(c);
   });
   group.add("partial_sum_used", [](CaseBuilder& c) {
