@@ -17,8 +17,8 @@ def validators(root):
 
 
 def test_a_fixed_seed_finds_nothing_and_fires_every_rewrite(halfwave, validators):
-    text = halfwave("fuzz", "--gpu", "all", "--seed", 1, "--count", 720, env=validators).stdout
-    assert "720 shaders ran, 0 failed" in text
+    text = halfwave("fuzz", "--gpu", "all", "--seed", 1, "--count", 900, env=validators).stdout
+    assert "900 shaders ran, 0 failed" in text
     assert re.search(r"^minmax\.median +\d\d+ +\d\d+$", text, re.MULTILINE)
     assert "untested" not in text
 

@@ -88,6 +88,7 @@ void Generator::outer_product() {
 void Generator::conversion() {
   if (random_.percent(15)) return pool_.add(pack_half(pool_.operand({F32, 2})));
   if (random_.percent(15)) return pool_.add(unpack_half(pool_.operand(U32)));
+  if (random_.percent(25)) return keep(convert(pool_.modified(pool_.operand({F64, width()})), F16));
   Value x = pool_.operand(type());
   if (random_.percent(10)) x = convert(x, F64);
   pool_.add(convert(x, any_scalar()));
