@@ -59,7 +59,7 @@ vgpu_args = cpp.get_supported_arguments(
   '-ffp-contract=off',
   '-fno-math-errno',
   '-fno-trapping-math',
-  '-fvect-cost-model=dynamic',
+  '-ftree-vectorize',
   '-Wno-missing-field-initializers',
 )
 vgpu_libraries = [dependency('fmt'), dependency('threads')]

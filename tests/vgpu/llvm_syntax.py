@@ -5,6 +5,8 @@ import re
 import struct
 from dataclasses import dataclass, field
 
+SIGNS = {"u": "u", "i": "s", "b": ""}
+
 # Both sides' mnemonics go through these, in order. The decoder uses ACO's names, which are mostly GFX9's.
 RENAMES = [
     (r"(_e32|_e64|_sdwa|_dpp)+$", ""),
@@ -51,7 +53,7 @@ RENAMES = [
     (r"(_atomic_[a-z]+)_[bu]64$", r"\1_x2"),
 ]
 GFX8_RENAMES = [(r"^v_(add|sub|subrev)_co_", r"v_\1_"), (r"_legacy_([fui]16)$", r"_\1")]
-SIGNS = {"u": "u", "i": "s", "b": ""}
+
 
 SDWA_SELECTS = {"DWORD": "", "WORD_0": ".l", "WORD_1": ".h"} | {f"BYTE_{i}": f".b{i}" for i in range(4)}
 DPP_BASES = {"row_shl": 0x100, "row_shr": 0x110, "row_ror": 0x120, "row_share": 0x150, "row_xmask": 0x160}
@@ -63,7 +65,9 @@ REGISTER_NAMES |= {"xnack_mask": "s[104:105]", "xnack_mask_lo": "s104", "xnack_m
 # The decoder spells out the source that these leave implicit.
 ACCUMULATES = re.compile(r"mac_|dot\dc_|dot2acc|^s_(cmov|cmovk|bitset.|addk|mulk)_")
 # Their immediates are symbolic in LLVM's syntax, or stand for registers.
-SYMBOLIC = re.compile(r"^s_(wait|barrier_wait|delay|sendmsg|[gs]etreg|c?branch|nop|sleep|clause|setprio|endpgm|inst_|\w+_mode)")
+SYMBOLIC = re.compile(
+    r"^s_(wait|barrier_wait|delay|sendmsg|[gs]etreg|c?branch|nop|sleep|clause|setprio|endpgm|inst_|\w+_mode)"
+)
 OPERAND = re.compile(r"(-?)(neg\(|sext\()?(\|?)([^|()]+?)(\.[lh]|\.b\d)?\|?\)?")
 
 
@@ -171,7 +175,8 @@ def apply_dpp(modifiers: dict[str, str]) -> None:
 
 
 def translate_vector(instruction: Instruction, writes_only_exec: bool) -> None:
-    has_carry = re.search(r"_co_|_carry_|_mad_[ui]64", instruction.mnemonic) or instruction.modifiers.pop("carry", 0)
+    has_carry = bool(re.search(r"_co_|_carry_|_mad_[ui]64", instruction.mnemonic))
+    has_carry |= instruction.modifiers.pop("carry", "") != ""
     sources = instruction.operands[0 if writes_only_exec else 2 if has_carry else 1 :]
     if "src0_sel" in instruction.modifiers:
         apply_sdwa(instruction, sources)
@@ -203,8 +208,8 @@ def translate_memory(instruction: Instruction) -> None:
     if mnemonic.startswith("buffer_") and operands:
         data, *address, base, scalar_offset = operands
         loads = "_load" in mnemonic
-        dst = [data] if loads else [Operand("any")] if "atomic" in mnemonic and returns else []
-        instruction.operands = [*dst, *address, *([] if loads else [data]), scalar_offset, base]
+        result = [data] if loads else [Operand("any")] if "atomic" in mnemonic and returns else []
+        instruction.operands = [*result, *address, *([] if loads else [data]), scalar_offset, base]
     if immediate:
         modifiers["imm"] = str(immediate)
 

@@ -34,7 +34,9 @@ TRIES_PER_OPCODE = 100 if THOROUGH else 6
 # These move between generations, and LLVM crashes on some ranges of them.
 SPECIAL_REGISTERS = re.compile(r"ttmp|s\[?10\d|s\[\d+:10\d")
 # LLVM marks an invalid operand with a comment, and prints neither these moves' modifiers nor a constant's half.
-NOT_COMPARABLE = re.compile(r"/\*|[Ii]nvalid| a[\d[]|^v_mov_b\d+_(dpp|e64|sdwa)|^v_cndmask_b16.*, [-|]*(\d|lit|neg|src_)")
+NOT_COMPARABLE = re.compile(
+    r"/\*|[Ii]nvalid| a[\d[]|^v_mov_b\d+_(dpp|e64|sdwa)|^v_cndmask_b16.*, [-|]*(\d|lit|neg|src_)"
+)
 
 
 @dataclass
@@ -105,7 +107,11 @@ def encodings(generation: int) -> Iterator[tuple[int, Field, list[Field]]]:
     yield 0xD0000000 if gcn else 0xD4000000, (16, 10), long
     yield 0xD3804000 | 3 << 59 if gcn else 0xCC004000 | 3 << 59, (16, 6), long
     yield 0xD8000000, (17 if gcn else 18, 8), [(0, 16), *bytes_of_second]
-    yield 0xC0000000 if gcn else 0xF4000000, (13, 6) if gfx12 else (18, 6), [(1, 5), (8, 5), (32, 21), (57, 7)] + gcn * [(17, 1)]
+    yield (
+        0xC0000000 if gcn else 0xF4000000,
+        (13, 6) if gfx12 else (18, 6),
+        [(1, 5), (8, 5), (32, 21), (57, 7)] + gcn * [(17, 1)],
+    )
     if generation >= 11:
         yield 0xC8000000, (17, 9), [(0, 9), (9, 8), (32, 9), (41, 8), (49, 15), (64, 32)]
     if gfx12:
@@ -155,9 +161,11 @@ def test_every_opcode(build: Path, chip: str) -> None:
 
 
 def compiled_code(target: Target, shaders: list[Path], output: Path) -> list[Words]:
-    command = [target.build / "halfwave", "stats", "--gpu", target.chip, "--wave", str(target.lanes), *shaders]
+    command: list[str | Path] = [target.build / "halfwave", "stats", "--gpu", target.chip, "--wave", str(target.lanes)]
     environment = os.environ | {"RADV_DEBUG": "cs,ps,asm"}
-    dump = subprocess.run([*command, "-j1", "-o", output], env=environment, capture_output=True, text=True, check=False)
+    dump = subprocess.run(
+        [*command, *shaders, "-j1", "-o", output], env=environment, capture_output=True, text=True, check=False
+    )
     encodings = set(re.findall(r" ; ((?:[0-9a-f]{8} ?)+)$", dump.stderr, re.MULTILINE))
     return sorted(tuple(int(word, 16) for word in encoding.split()) for encoding in encodings)
 
@@ -181,7 +189,9 @@ def test_real_shaders(build: Path, shared: Path, cases: Path, tmp_path: Path, ch
     assert len(code) > 500
     assert [each.words for each in decoded] == code
     out_of_scope = re.compile("image|WMMA|exports")
-    assert not [each for each in decoded if each.refusal and not out_of_scope.match(each.refusal) and "interp" not in each.text]
+    assert not [
+        each for each in decoded if each.refusal and not out_of_scope.match(each.refusal) and "interp" not in each.text
+    ]
     executable = [each for each in decoded if not each.refusal]
     texts = {each.words: text for each, (text, _) in zip(executable, target.ask_llvm(executable), strict=True)}
     assert target.disagreements(executable, texts) == []

@@ -40,7 +40,7 @@ std::string selected(std::string text, Select select) {
 }
 
 std::string source_text(const Instruction& instruction, const Operand& source) {
-  const std::string text = selected(location(source), source.select);
+  std::string text = selected(location(source), source.select);
   // Only VOP3P sets a width for the upper half.
   if (source.high.width == 32 || instruction.operation->has(kMixed)) return text;
   return fmt::format("({} {})", text, selected(location(source), source.high));
