@@ -2,6 +2,8 @@
 
 #include "lower/pack/split.h"
 
+#include <algorithm>
+
 #include "lower/pack/operations.h"
 
 namespace halfwave::pack {
@@ -53,6 +55,7 @@ Splits::Splits(const PassContext& context) {
     }
     nir_def* vector = nir_vec(&b, halves.data(), 2);
     vectors_.emplace(halves[0]->index, nir_def_as_alu(vector));
+    halves_.emplace(vector, halves);
     nir_def_replace(def, vector);
   }
 }
@@ -63,14 +66,9 @@ nir_def* Splits::merge(nir_builder* b, const nir_def* low, const std::function<b
 
   nir_alu_instr* packed = nir_alu_instr_create(b->shader, first->op);
   for (unsigned i = 0; i < nir_op_infos[first->op].num_inputs; i++) {
-    const Lane source{first->src[i].src.ssa};
-    if (source.op() == nir_op_vec2) {
-      const nir_def* inner = half(source.alu(), 0);
-      const auto split = vectors_.find(inner->index);
-      if (split != vectors_.end() && split->second == source.alu() && is_absorbed(inner) &&
-          is_absorbed(half(source.alu(), 1))) {
-        merge(b, inner, is_absorbed);
-      }
+    const auto inner = halves_.find(first->src[i].src.ssa);
+    if (inner != halves_.end() && std::ranges::all_of(inner->second, is_absorbed)) {
+      merge(b, inner->second[0], is_absorbed);
     }
     packed->src[i].src = nir_src_for_ssa(first->src[i].src.ssa);
     packed->src[i].swizzle[0] = first->src[i].swizzle[0];

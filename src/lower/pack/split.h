@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 
@@ -25,6 +26,8 @@ class Splits {
  private:
   // By the index of the low half.
   std::map<unsigned, nir_alu_instr*> vectors_;
+  // By vector, since a vector reads something else once one of its halves has found another partner.
+  std::map<const nir_def*, std::array<nir_def*, 2>> halves_;
 };
 
 }  // namespace halfwave::pack
