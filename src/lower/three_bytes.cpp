@@ -11,8 +11,13 @@ bool is_bytewise(const nir_alu_instr* alu) {
   return alu->def.bit_size == 8 && alu->def.num_components > 1 && nir_op_infos[alu->op].output_size == 0;
 }
 
+bool is_three_bytes(const nir_def& def) { return def.bit_size == 8 && def.num_components == 3; }
+
 bool has_three_bytes(nir_function_impl* impl) {
   bool found = false;
+  nir_foreach_block (block, impl) {
+    nir_foreach_phi (phi, block) found |= is_three_bytes(phi->def);
+  }
   for_each_alu_lane(impl, [&](Lane lane) {
     if (!is_bytewise(lane.alu())) return;
     found |= lane.def->num_components == 3;
@@ -33,7 +38,12 @@ void split_vectors_of_three_bytes(nir_shader* nir) {
   const auto width = [](const nir_instr* instr, const void*) -> std::uint8_t {
     return is_bytewise(nir_instr_as_alu(instr));
   };
-  if (found) nir_lower_alu_width(nir, width, nullptr);
+  const auto phi_width = [](const nir_instr* instr, const void*) -> std::uint8_t {
+    return is_three_bytes(nir_instr_as_phi(instr)->def);
+  };
+  if (!found) return;
+  nir_lower_phis_to_scalar(nir, phi_width, nullptr);
+  nir_lower_alu_width(nir, width, nullptr);
 }
 
 }  // namespace halfwave
