@@ -84,8 +84,8 @@ def source(case, portable=False):
         members.append(f"uint8_t gap[{out.offset - inputs[-1].end}];")
     members += [f"{out.type} r;", f"uint8_t tail[{ROW_BYTES - out.end}];"]
     controls = [
-        f'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [{capability}], {mode}, {width});'
-        for capability, mode, width in map(FLOAT_CONTROLS.get, [] if portable else case.get("declares", []))
+        f'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [{needed}], {mode}, {width});'
+        for needed, mode, width in map(FLOAT_CONTROLS.get, [] if portable else case.get("declares", []))
     ]
     return "\n".join(
         [
