@@ -233,6 +233,7 @@ TEST(Profile, AddsUpOverThreadsWithOneRowForEachShader) {
   std::vector<std::string> faults(4);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(faults.size());
     for (std::string& fault : faults) {
       threads.emplace_back([&] {
         Machine machine("navi21", {.profile_path = path});
@@ -259,7 +260,11 @@ TEST(RandomCode, NeverHarmsTheHost) {
     int completed = 0;
     for (int i = 0; i < 3000; ++i) {
       // Sparse bits make small register numbers and opcodes likely.
-      const auto sparse = [&] { return static_cast<u32>(random() & random() & (i % 2 == 0 ? random() : ~0U)); };
+      const auto sparse = [&] {
+        u32 word = ~0U;
+        for (int draw = 0; draw < 2 + i % 2; ++draw) word &= random();
+        return word;
+      };
       Words code = {static_cast<u32>(random() & 0xfe000000) | sparse(), sparse(), sparse()};
       code.resize(decode(chip, 64, 0, code).dwords);
       completed += machine.run_code(code + Words{end}, 64, 1, i % 3 == 0 ? 1 << 15 : 0).empty();

@@ -202,6 +202,7 @@ TEST_F(Shim, SeveralThreadsSubmit) {
   const uint32_t timeline = create_sync_object();
   {
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (uint32_t ring = 0; ring < kThreads; ++ring) {
       threads.emplace_back([&, ring] {
         const Buffer own(device_, kPage);

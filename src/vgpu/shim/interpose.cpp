@@ -94,12 +94,17 @@ void* drm_shim_mmap(shim_fd* /*file*/, size_t bytes, int protection, int flags, 
 // Stands in for drm-shim's atexit. Its handler would take the GPU away from later destructors.
 int drm_shim_skip_atexit(void (* /*handler*/)()) { return 0; }
 
+int drm_shim_stat(const char* path, struct stat* status);
+int drm_shim_fstat(int fd, struct stat* status);
+
 // A libdrm built against glibc before 2.33 calls these instead of stat and fstat.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 [[gnu::visibility("default")]] int __xstat(int /*version*/, const char* path, struct stat* status) {
-  return stat(path, status);
+  return drm_shim_stat(path, status);
 }
-[[gnu::visibility("default")]] int __fxstat(int /*version*/, int fd, struct stat* status) { return fstat(fd, status); }
+[[gnu::visibility("default")]] int __fxstat(int /*version*/, int fd, struct stat* status) {
+  return drm_shim_fstat(fd, status);
+}
 [[gnu::visibility("default"), gnu::alias("__xstat")]] int __xstat64(int, const char*, struct stat*);
 [[gnu::visibility("default"), gnu::alias("__fxstat")]] int __fxstat64(int, int, struct stat*);
 // NOLINTEND(bugprone-reserved-identifier)

@@ -22,7 +22,8 @@ bool compare(T a, T b, Env env) {
     return (relation_of(a, b) & env.parameter) != 0;
   } else {
     const u32 ordered = relation_of(signed_magnitude(env.input(a)), signed_magnitude(env.input(b)));
-    return ((a.is_nan() | b.is_nan() ? kUnordered : ordered) & env.parameter) != 0;
+    const T larger = {std::max(a.magnitude(), b.magnitude())};
+    return ((larger.is_nan() ? kUnordered : ordered) & env.parameter) != 0;
   }
 }
 
