@@ -81,7 +81,7 @@ class Check : public Subcommand {
   std::vector<CaseResult> run_cases(const std::vector<check::Case>& cases) const {
     std::vector<CaseResult> results(cases.size());
     Progress progress(cases.size());
-    check::run_in_order(cases.size(), workers_.jobs, [&]() -> check::Job {
+    check::run_in_order(cases.size(), workers_.threads(), [&]() -> check::Job {
       return [&, worker = std::make_shared<check::Worker>(workers_.launch(driver_))](size_t index) {
         results[index] = check::run_case(cases[index], *worker, show_);
         return [&, index] {

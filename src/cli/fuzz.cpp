@@ -121,7 +121,7 @@ class Fuzz : public Subcommand {
   }
 
   void run_on(const std::string& chip, const std::vector<Subject>& subjects, Progress& progress) {
-    check::run_in_order(subjects.size(), workers_.jobs, [&]() -> check::Job {
+    check::run_in_order(subjects.size(), workers_.threads(), [&]() -> check::Job {
       return [&, bench = std::make_shared<check::Bench>(launches(chip))](size_t index) -> std::function<void()> {
         if (stopped_) return [] {};
         const Subject& subject = subjects[index];

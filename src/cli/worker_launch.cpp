@@ -22,13 +22,12 @@ std::vector<Option> WorkerOptions::options() {
   return {
       {"--device", &device, "NAME", "Use the GPU that has this in its name"},
       {"--system-driver", &system_driver, "", "Test the system's Vulkan driver in place of Halfwave"},
-      {"-j,--jobs", &jobs, "N", "How many shaders to run at once"},
+      {"-j,--jobs", &jobs, "N", "How many shaders to run at once; by default, one for each core"},
       {"--timeout", &timeout, "SECONDS", "Give up on a shader after this long; 0 for never"},
   };
 }
 
 check::Launch WorkerOptions::launch(const DriverChoice& driver) const {
-  if (jobs == 0) throw std::runtime_error("--jobs must be at least 1");
   if (system_driver && !(driver.gpu.empty() && driver.mode.empty())) {
     throw std::runtime_error("--gpu and --mode are Halfwave's, so they do not go with --system-driver");
   }

@@ -14,10 +14,11 @@ struct WorkerOptions {
   check::Launch launch(const DriverChoice& driver) const;
   // The command that chooses the same device again, quoted for a shell.
   std::string command_line(std::string_view subcommand, const DriverChoice& driver) const;
+  uint32_t threads() const { return jobs > 0 ? jobs : usable_cores(); }
 
   std::string device;
   bool system_driver = false;
-  uint32_t jobs = usable_cores();
+  uint32_t jobs = 0;
   uint32_t timeout = 60;
 };
 

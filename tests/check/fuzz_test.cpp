@@ -60,7 +60,7 @@ TEST(Shrinker, LeavesLittleButTheFault) {
     return std::ranges::any_of(program.nodes, [](const Node& node) { return node.op == Op::Fma && node.precise; });
   };
   unsigned shrunk = 0;
-  for (uint64_t seed = 0; shrunk < 10; seed++) {
+  for (uint64_t seed = 0; shrunk < 30; seed++) {
     const Program program = generate_program(seed);
     if (!has_fault(program) || !program.uses(Op::Loop)) continue;
     const Program small = shrink(program, has_fault);

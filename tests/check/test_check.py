@@ -144,7 +144,6 @@ def test_the_report_of_another_device_has_times(halfwave, lavapipe, tmp_path):
         (["nothing.*"], "no case matches 'nothing.*'"),
         ([MEDIAN, "--exclude", "halfwave"], "every selected case is excluded"),
         (["--shard", "5/4"], "--shard takes I/N"),
-        (["-j0"], "--jobs must be at least 1"),
         ([*GPU, "--device", "Voodoo"], "has 'Voodoo' in its name"),
         ([*GPU, "--system-driver"], "do not go with --system-driver"),
         ([*GPU, "--junit", "/nonexistent/results.xml"], "/nonexistent/results.xml"),

@@ -2,10 +2,12 @@
 """halfwave fuzz, on the driver that has NIR's and ACO's validators."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
+BATCH = 900
 REGRESSIONS = sorted((Path(__file__).parent / "regressions").glob("*.shader"))
 
 
@@ -17,10 +19,16 @@ def validators(root):
 
 
 def test_a_fixed_seed_finds_nothing_and_fires_every_rewrite(halfwave, validators):
-    text = halfwave("fuzz", "--gpu", "all", "--seed", 1, "--count", 900, env=validators).stdout
-    assert "900 shaders ran, 0 failed" in text
-    assert re.search(r"^minmax\.median +\d\d+ +\d\d+$", text, re.MULTILINE)
-    assert "untested" not in text
+    fired = Counter()
+    # One batch is enough today. The others keep a change of costs from failing the test by chance.
+    for seed in range(1, 5 * BATCH, BATCH):
+        text = halfwave("fuzz", "--gpu", "all", "--seed", seed, "--count", BATCH, env=validators).stdout
+        assert f"{BATCH} shaders ran, 0 failed" in text
+        fired.update({rule: int(times) for rule, times in re.findall(r"^(\w+\.\w+) +(\d+) ", text, re.MULTILINE)})
+        if all(fired.values()):
+            break
+    assert fired["minmax.median"] > 100
+    assert [rule for rule, times in fired.items() if times == 0] == []
 
 
 def test_earlier_faults_stay_fixed(halfwave, validators):

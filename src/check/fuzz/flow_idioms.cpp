@@ -96,7 +96,9 @@ void Generator::loop() {
 void Generator::accumulation() {
   if (nesting_ >= kMaxNesting) return dot_product();
   const Scalar of = usable(random_.pick({F16, F16, F32}));
-  add_together(repeat(pool_.operands(of, random_.between(1, 3)), [&](Values sums) {
+  Values first(random_.between(1, 3));
+  for (Value& value : first) value = random_.percent(50) ? step(pool_.operand(of)) : pool_.factor(of);
+  add_together(repeat(first, [&](Values sums) {
     for (Value& sum : sums) {
       const unsigned count = random_.pick({2, 3, 4, 4, 4});
       const auto factor = [&] { return of == F32 ? widened_halves(count) : pool_.factor({F16, count}); };

@@ -58,6 +58,16 @@ Node constant_of(Type type, double number) {
 // Makes the block's body run once, unconditionally.
 void unwrap(Program& program, Id block) {
   const std::vector<Id> blocks = enclosing_blocks(program);
+  // After a While, a carried value is what the pass made of it.
+  const auto leave = [&](Id& use) {
+    if (blocks[use] == block && program.nodes[use].op == Op::Carry) use = program.nodes[use].operands[1];
+  };
+  if (program.nodes[block].op == Op::While) {
+    Id end = block;
+    while (program.nodes[end].op != Op::EndLoop || blocks[end] != block) end++;
+    for (Id id = end; id < program.nodes.size(); id++) std::ranges::for_each(program.nodes[id].operands, leave);
+    std::ranges::for_each(program.outputs, leave);
+  }
   for (Id id = block; id < program.nodes.size(); id++) {
     if (id != block && blocks[id] != block) continue;
     const Op op = program.nodes[id].op;

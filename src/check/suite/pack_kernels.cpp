@@ -62,15 +62,17 @@ void add_unlike_pairs(const Group& group) {
   // Each packed operation has one precise half, so the two must not fuse.
   group.add_per_wave("precise_in_turn", [](CaseBuilder& c) {
     c.program.f16_controls.rounding = Rounding::NearestEven;
-    const Values v = c.inputs({F16, 2}, 3);
-    Values sums;
-    for (unsigned n = 0; n < 2; n++) {
-      c.precise = n == 0;
-      const Value product = v[0][n] * v[1][n];
-      c.precise = n == 1;
-      sums.push_back(product + v[2][n]);
+    const Value across_registers = c.input({F16, 4});
+    for (Value k : c.inputs({F16, 2}, 4)) {
+      Values sums;
+      for (unsigned n = 0; n < 2; n++) {
+        c.precise = n == 0;
+        const Value product = across_registers[3 * n] * k[n];
+        c.precise = n == 1;
+        sums.push_back(product + k[1 - n]);
+      }
+      c.output(vec(sums));
     }
-    c.output(vec(sums));
     c.expect(c.packing_pays() ? "v_pk_mul_f16" : "v_pk_mul_f16|v_mul_f16*");
     c.forbid("v_*fma*");
   });
@@ -120,7 +122,9 @@ void add_reductions(const Group& group) {
   }
   // The loop may keep the sum as a pair, or in f32, and finish it afterwards.
   (group / F16 / "reduce").add_per_wave("carried_dot", [](CaseBuilder& c) {
-    c.output(c.while_loop(c.divergent_count(4), 4, {c.input(F16)}, [&](Value pass, const Values& sum) {
+    // A first value that comes straight from memory would stay as it is, so that the loop need not wait for it.
+    const Value first = c.input(F16) * 0.5;
+    c.output(c.while_loop(c.divergent_count(4), 4, {first}, [&](Value pass, const Values& sum) {
       const Value a = c.input({F16, 4}, c.invocation() + pass);
       return Values{sum[0] + dot(a, c.input({F16, 4}, c.invocation() + pass))};
     })[0]);
