@@ -52,7 +52,7 @@ Words set_registers(u32 address, const Words& values) {
   return packet(kSetRegisters, Words{(address - 0xb000) / 4} + values);
 }
 
-// A shader gets the address of the data in s[0:1], and its workgroup's number in s2.
+// A shader gets the address of the data in s[0:1], its workgroup's number in s2, and its wave's in s3.
 class Machine {
  public:
   explicit Machine(std::string_view chip = "navi21", Settings settings = {}) : gpu_(chip, std::move(settings)) {
@@ -72,7 +72,7 @@ class Machine {
   }
 
   std::string run_code(Words code, u32 threads, u32 workgroups, u32 initiator = 0) {
-    constexpr u32 kArgumentsAndLds = 2 << 1 | 1 << 7 | 1 << 15;
+    constexpr u32 kArgumentsAndLds = 2 << 1 | 1 << 7 | 1 << 10 | 1 << 15;
     space_.unmap(kCode, kData - kCode);
     space_.map(region_over(kCode, code, false));
     return submit(set_registers(0xb81c, {threads, 1, 1}) + set_registers(0xb830, {kCode >> 8, 0}) +
@@ -109,6 +109,12 @@ TEST(Dispatch, TheLastWorkgroupMayBePartial) {
   EXPECT_EQ(std::exchange(machine.data[0], 0), 133U);
   ASSERT_EQ(machine.run(kCountThreads, 64, 70, kInThreads), "");
   EXPECT_EQ(machine.data[0], 70U);
+}
+
+TEST(Dispatch, AWaveFindsItsNumberInBothFields) {
+  Machine machine;
+  ASSERT_EQ(machine.run("v_lshlrev_b32 v1, 2, v0; v_mov_b32 v2, s3; global_store_dword v1, v2, s[0:1]", 192), "");
+  EXPECT_EQ(machine.data[128], 3U | 2 << 6 | 2 << 20);
 }
 
 TEST(Dispatch, RegistersAndLdsStartAsJunk) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 // Loads, stores and atomics, their bounds, and the waits that must follow them.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <numeric>
@@ -79,6 +80,16 @@ TEST(Buffers, TexelsAreConverted) {
         "s[0:3], 0 idxen");
     EXPECT_THAT(wave.lane(0, 4, 4), ElementsAre(0, 0x3e4ccccd, 0x3f800000, 0x3f800000)) << chip;
     EXPECT_EQ(wave.dwords[1], 0xff0033ffU) << chip;
+  }
+}
+
+TEST(Buffers, ATypedInstructionBringsItsOwnFormat) {
+  for (const Chip& chip : kExecutedChips) {
+    MemoryWave wave(chip.name);
+    wave.execute(
+        fmt::format("tbuffer_load_format_xy v[4:5], v1, s[0:3], s8 format:[{}] offen",
+                    chip.gfx >= Gfx::V10 ? "BUF_FMT_16_16_UINT" : "BUF_DATA_FORMAT_16_16,BUF_NUM_FORMAT_UINT"));
+    EXPECT_THAT(wave.lane(2, 4, 2), ElementsAre(1002, 0)) << chip.name;
   }
 }
 

@@ -80,8 +80,8 @@ void ComputeUnit::pass_scalar_arguments(const Workgroup& workgroup, unsigned ind
     }
   }
   if (launch_.passes_workgroup_size) {
-    // Before GFX10.3, the wave's number is found only in the field for ordered appends.
-    *next++ = workgroup.wave_count | index << (wave.gfx >= Gfx::V10_3 ? 20 : 6) | u32{index == 0} << 31;
+    // The field for ordered appends holds the wave's number, and GFX10.3 added one that is meant for it.
+    *next++ = workgroup.wave_count | index << 6 | (wave.gfx >= Gfx::V10_3 ? index << 20 : 0) | u32{index == 0} << 31;
   }
   const u64 scratch_offset = u64{launch_.scratch_bytes_per_wave} * (slot_ * waves_.size() + index);
   wave.scratch_base = launch_.uses_scratch && wave.gfx >= Gfx::V11 ? launch_.scratch_address + scratch_offset : 0;

@@ -42,6 +42,7 @@ void decode_buffer_gfx12(Decoder& decoder) {
   const u32 third = decoder.word(2);
   const bool typed = bits(word, 21, 18) == 8;
   decoder.begin(typed ? Format::Mtbuf : Format::Mubuf, bits(word, typed ? 17 : 21, 14), Category::Vmem);
+  if (typed) decoder.out.variant = bits(second, 29, 23);
   if (bit(word, 22)) decoder.refuse("tfe is not implemented");
   decoder.out.offset_in_vgpr = bit(second, 30);
   decoder.out.indexed = bit(second, 31);
@@ -119,6 +120,7 @@ void decode_buffer(Decoder& decoder) {
   if (bit(word, 27)) {
     const unsigned number = is_gfx10(gfx) ? bits(word, 18, 16) | bit(second, 21) << 3 : bits(word, 18, 15);
     decoder.begin(Format::Mtbuf, number, Category::Vmem);
+    decoder.out.variant = bits(word, 25, 19);
   } else {
     decoder.begin(Format::Mubuf, bits(word, 25, 18), Category::Vmem);
     if (gfx < Gfx::V11 && bit(word, 16)) decoder.refuse("loads into LDS are not implemented");

@@ -74,6 +74,11 @@ TexelFormat::TexelFormat(Gfx gfx, u32 format_word) : selectors_(format_word) {
   number_ = static_cast<Number>(number);
 }
 
+TexelFormat TexelFormat::of_instruction(Gfx gfx, u32 field) {
+  constexpr u32 kChannelsInOrder = 4 | 5 << 3 | 6 << 6 | 7 << 9;
+  return {gfx, kChannelsInOrder | (gfx >= Gfx::V10 ? field << 12 : bits(field, 3, 0) << 15 | bits(field, 6, 4) << 12)};
+}
+
 unsigned TexelFormat::bytes() const { return std::accumulate(widths_.begin(), widths_.end(), 0U) / 8; }
 
 u32 TexelFormat::decode_channel(u32 field, unsigned width) const {

@@ -16,6 +16,9 @@ class TexelFormat {
   // Takes the last dword of a buffer descriptor.
   TexelFormat(Gfx gfx, u32 format_word);
 
+  // Takes the format field of a tbuffer instruction.
+  static TexelFormat of_instruction(Gfx gfx, u32 field);
+
   // Zero for the invalid format of a null descriptor.
   unsigned bytes() const;
 

@@ -90,7 +90,9 @@ void access_buffer(Wave& wave, const Instruction& instruction) {
 void access_texels(Wave& wave, const Instruction& instruction) {
   const Buffer buffer(wave, instruction.src[kBase]);
   const BufferLanes lanes(wave, instruction);
-  const TexelFormat format(wave.gfx, buffer.format_word());
+  const TexelFormat format = instruction.format == Format::Mtbuf
+                                 ? TexelFormat::of_instruction(wave.gfx, instruction.variant)
+                                 : TexelFormat(wave.gfx, buffer.format_word());
   const Transfer transfer = transfer_of(wave, instruction);
   const bool d16 = transfer.access.half != Access::Half::None;
 
@@ -169,8 +171,8 @@ void add_texel_accesses(Catalogue& catalogue, std::string_view prefix, Access::H
   Operation load = {.execute = access_texels, .parameter = components, .access = {.half = half}};
   Operation store = load;
   load.access.result_dwords = store.access.data_dwords = dwords;
-  catalogue.add("buffer_load_format_*", suffix, load);
-  catalogue.add("buffer_store_format_*", suffix, store);
+  catalogue.add("buffer_load_format_* tbuffer_load_format_*", suffix, load);
+  catalogue.add("buffer_store_format_* tbuffer_store_format_*", suffix, store);
 }
 
 }  // namespace
