@@ -43,7 +43,7 @@ def test_the_report_shows_every_kind_of_loss(modules):
         common = {"VALU": 1, "Instructions": 1, "VGPRs": 1, "Spilled SGPRs": 0, measure.COMPILE_TIME: nanoseconds}
         shaders = {
             name: {**common, report.CYCLES: value, "Spilled VGPRs": 0, "Subgroups per SIMD": 16}
-            for name, value in zip(("mm_a", "mm_b", "fa_c"), cycles)
+            for name, value in zip(("mm_a", "mm_b", "fa_c"), cycles, strict=False)
         }
         shaders["mm_b"].update({"Spilled VGPRs": spills, "Subgroups per SIMD": waves})
         return measure.Run(shaders, 1024, 1, list(failures))

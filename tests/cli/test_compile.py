@@ -130,7 +130,7 @@ def test_several_entry_points(compile_file):
         ("crlf.comp", MEDIAN.replace("\n", "\r\n")),
         ("bom.comp", "\ufeff" + MEDIAN),
         ("latin1.comp", MEDIAN.encode() + "// médiane\n".encode("latin-1")),
-        ("my shaders/médiane 3×3.comp", MEDIAN),
+        ("my shaders/médiane 3×3.comp", MEDIAN),  # noqa: RUF001
         ("stage-from-text.glsl", MEDIAN),
     ],
 )

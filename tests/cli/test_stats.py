@@ -90,9 +90,8 @@ def test_each_shader_takes_the_constants_that_it_has(halfwave, folder):
     halfwave("stats", *GPU, folder, "--spec", "3=32", "-o", "a.csv")
     messages = halfwave("stats", *GPU, folder, "--spec", "tile=4", "--spec", "3=128", "-o", "b.csv").stderr
     assert messages.count("warning") == 1 and "no shader has the constant 'tile'" in messages
-    assert [a["Database"] for a, b in zip(read_rows("a.csv"), read_rows("b.csv")) if a["Hash"] != b["Hash"]] == [
-        NAMES[2]
-    ]
+    pairs = zip(read_rows("a.csv"), read_rows("b.csv"), strict=True)
+    assert [a["Database"] for a, b in pairs if a["Hash"] != b["Hash"]] == [NAMES[2]]
 
 
 def test_shards_cover_every_shader_once_and_join_with_cat(halfwave, folder):
