@@ -25,7 +25,8 @@ bool round_doubles_once(const PassContext& context) {
   bool progress = false;
   for_each_alu_lane(context.impl, [&](Lane lane) {
     const nir_op op = lane.op();
-    if (!(op == nir_op_f2f16_rtne || op == nir_op_f2f16_rtz || (op == nir_op_f2f16 && is_declared))) return;
+    const bool has_mode = op == nir_op_f2f16_rtne || op == nir_op_f2f16_rtz || (op == nir_op_f2f16 && is_declared);
+    if (!has_mode) return;
     nir_alu_src& source = lane.alu()->src[0];
     if (source.src.ssa->bit_size != 64) return;
 

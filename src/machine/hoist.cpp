@@ -147,6 +147,7 @@ class LoopHoister {
     }
     std::ranges::sort(savings);
     std::vector<unsigned> roots;
+    roots.reserve(savings.size());
     for (const auto& [saving, id] : savings) roots.push_back(id);
     return roots;
   }

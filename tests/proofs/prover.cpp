@@ -20,6 +20,7 @@ using Shader = std::unique_ptr<nir_shader, decltype(&ralloc_free)>;
 Shader build(const Conditions& conditions, const Source& source) {
   static const nir_shader_compiler_options kOptions = [] {
     glsl_type_singleton_init_or_ref();
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): its enums are sets of flags.
     nir_shader_compiler_options options{};
     options.has_bfe = options.has_bitfield_select = options.has_pack_32_4x8 = true;
     options.skip_lower_packing_ops = ~0;

@@ -28,8 +28,8 @@ Source between_halves(nir_op op, unsigned bits) {
 // An f64 holds 53 bits, so its products of 11-bit numbers are exact. Signs play no part. None is
 // denormal in f32 either, so flushing those changes nothing.
 TEST(Lemma, ProductsOfHalvesAreExact) {
-  std::vector<float> halves;
-  for (std::uint16_t bits = 0; bits < 0x7c00; bits++) halves.push_back(_mesa_half_to_float(bits));
+  std::vector<float> halves(0x7c00);
+  for (std::size_t bits = 0; bits < halves.size(); bits++) halves[bits] = _mesa_half_to_float(bits);
   std::size_t inexact = 0;
   for (std::size_t i = 0; i < halves.size(); i++) {
     for (std::size_t j = i; j < halves.size(); j++) {

@@ -121,6 +121,7 @@ class Translator {
         continue;
       }
       std::vector<z3::expr> lanes;
+      lanes.reserve(def->num_components);
       for (unsigned c = 0; c < def->num_components; c++) lanes.push_back(evaluate({def, c}));
       values_.insert_or_assign(def, lanes);
     }
