@@ -159,7 +159,9 @@ def apply_op_sel(instruction: Instruction, sources: list[Operand]) -> None:
     if "permlane" in instruction.mnemonic:
         instruction.modifiers["variant"] = str(selects[0] + 2 * selects[1])
         return
-    for operand, high in zip([*sources[: len(selects) - 1], instruction.operands[0]], selects, strict=False):
+    # The last bit is the destination's, unless that is a mask.
+    operands = sources if "_cmp" in instruction.mnemonic else [*sources[: len(selects) - 1], instruction.operands[0]]
+    for operand, high in zip(operands, selects, strict=False):
         operand.part = ".h" if high else operand.part
 
 

@@ -33,9 +33,9 @@ TRIES_PER_OPCODE = 100 if THOROUGH else 6
 
 # These move between generations, and LLVM crashes on some ranges of them.
 SPECIAL_REGISTERS = re.compile(r"ttmp|s\[?10\d|s\[\d+:10\d")
-# LLVM marks an invalid operand with a comment, and prints neither these moves' modifiers nor a constant's half.
+# LLVM marks an invalid operand with a comment, and prints neither these moves' modifiers nor a scalar's half.
 NOT_COMPARABLE = re.compile(
-    r"/\*|[Ii]nvalid| a[\d[]|^v_mov_b\d+_(dpp|e64|sdwa)|^v_cndmask_b16.*, [-|]*(\d|lit|neg|src_)"
+    r"/\*|[Ii]nvalid| a[\d[]|^v_mov_b\d+_(dpp|e64|sdwa)|^v_cndmask_b16\S* \S+ (?![-|]*v\d\S* [-|]*v\d)"
 )
 
 

@@ -143,6 +143,7 @@ void decode_sdwa(Decoder& decoder, Codes codes, unsigned dst) {
   set_modifiers(decoder, bit(word, 21) | bit(word, 29) << 1, bit(word, 20) | bit(word, 28) << 1);
   if (out.format == Format::Vopc) {
     set_mask_destination(decoder, decoder.gfx >= Gfx::V9 && bit(word, 15) ? bits(word, 14, 8) : kVcc);
+    out.clamp = decoder.gfx == Gfx::V8 && bit(word, 13);
     return;
   }
   set_mask_destination(decoder, kVcc);
@@ -225,6 +226,8 @@ void decode_vop(Decoder& decoder) {
     set_modifiers(decoder, bit(dpp_word, 21) | bit(dpp_word, 23) << 1, bit(dpp_word, 20) | bit(dpp_word, 22) << 1);
   }
   if (operation.has(kPacked)) {
+    if (out.dpp.kind == Dpp::Kind::Row && bits(dpp_word, 23, 20) != 0)
+      decoder.refuse("DPP cannot negate packed sources");
     set_halves(out, 0b000, 0b111);
     if (decoder.gfx >= Gfx::V11) splat_inline_constant(out.src[0], codes[0]);
   }
