@@ -88,6 +88,14 @@ TEST_F(Reference, SpecialsAreUndefinedUnlessPreserved) {
   EXPECT_EQ(range(zero), "8000");
 }
 
+TEST_F(Reference, APhiKeepsTheSignOfZeroOnlyIfDeclared) {
+  const Value zero = half(-0.0);
+  const Value merged = b.branch(less(zero, 0), {zero}, [&] { return Values{half(1)}; })[0];
+  EXPECT_EQ(range(merged), "8000..0");
+  declare(kIeee);
+  EXPECT_EQ(range(merged), "8000");
+}
+
 TEST_F(Reference, DenormalsFollowTheirMode) {
   const Value product = half(0x1p-14) * half(0.5);
   const Value moved = vec({half_bits(1), half(1)})[0];

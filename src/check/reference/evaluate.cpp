@@ -118,7 +118,7 @@ class Workgroup {
       const Node& merge = program_.nodes[++id];
       for (uint32_t lane : lanes) {
         if (condition(lane)) {
-          copy(merge.operands[condition(lane) == 1 ? 0 : 1], lane, id, lane);
+          operations_[id].apply({at(merge.operands[condition(lane) == 1 ? 0 : 1], lane)}, at(id, lane));
         } else {
           std::fill_n(at(id, lane), merge.type.width, Component{});
         }

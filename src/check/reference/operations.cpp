@@ -10,7 +10,8 @@ namespace {
 
 // The instructions that Vulkan lists as bound by SignedZeroInfNanPreserve.
 bool must_preserve_specials(Op op) {
-  return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg || op == Op::Convert || op == Op::Select;
+  return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg || op == Op::Convert || op == Op::Select ||
+         op == Op::Merge;
 }
 
 // A NaN has no known bits: any instruction may quiet it.
@@ -65,9 +66,10 @@ FloatRules Operation::rules_for(Scalar scalar, const Contract& contract) const {
 
   Freedom freedom = (flags & kAllowContract) != 0 ? Freedom::Contract : Freedom::None;
   if ((flags & kAllowReassoc) != 0) freedom = Freedom::Rearrange;
-  const bool may_use_dot2 = contract.uses_dot2 && freedom == Freedom::Rearrange &&
-                            controls.rounding == Rounding::Undeclared &&
-                            (scalar == Scalar::F16 || controls.denormals != Denormals::Preserve);
+  const bool allows_dot2 = scalar == Scalar::F16
+                               ? controls.rounding != Rounding::TowardZero
+                               : controls.rounding == Rounding::Undeclared && controls.denormals != Denormals::Preserve;
+  const bool may_use_dot2 = contract.uses_dot2 && freedom == Freedom::Rearrange && allows_dot2;
   return {&format_of(scalar),
           controls.rounding,
           controls.denormals,
@@ -101,6 +103,8 @@ void Operation::apply(const std::array<const Component*, kMaxWidth>& operands, C
   for (unsigned n = 0; n < node_.type.width; n++) {
     if (node_.op == Op::Constant) {
       result[n] = Component::exactly(node_.type.scalar, node_.literals[n]);
+    } else if (node_.op == Op::Merge) {
+      result[n] = {pass_on(a[n].real, out_), a[n].bits};
     } else if (node_.op == Op::Swizzle) {
       result[n] = a[node_.literals[n]];
     } else {

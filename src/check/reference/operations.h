@@ -19,7 +19,7 @@ struct Component {
   std::optional<uint64_t> bits;
 };
 
-// Every node but those that reach memory or steer control.
+// Every node but those that reach memory or steer control. A merge gets the one operand that it takes.
 class Operation {
  public:
   Operation(const Program& program, const Node& node, const Contract& contract);

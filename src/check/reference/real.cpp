@@ -234,13 +234,17 @@ Real settle(const Real& a, const FloatRules& rules) {
   return a.defined ? Real::within(a.stored, a.may_be_nan, *rules.format) : a;
 }
 
+Real pass_on(const Real& value, const FloatRules& rules) {
+  Real result = value;
+  result.stored = maybe_either_zero(value.stored, rules);
+  result.wide = maybe_either_zero(value.wide, rules);
+  return result;
+}
+
 Real select(const Real& chosen, const Real& other, const FloatRules& rules) {
   // Both are arguments, so both may be assumed finite.
   if (!(rules.keeps_nan && rules.keeps_infinity) && !is_usable(other, rules)) return {};
-  Real result = chosen;
-  result.stored = maybe_either_zero(chosen.stored, rules);
-  result.wide = maybe_either_zero(chosen.wide, rules);
-  return result;
+  return pass_on(chosen, rules);
 }
 
 Real convert(const Real& value, const FloatRules& in, const FloatRules& out) {

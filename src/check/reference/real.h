@@ -89,6 +89,8 @@ Real multiply(const Real& a, const Real& b, const FloatRules& rules);
 Real multiply_add(const Real& a, const Real& b, const Real& c, const FloatRules& rules);
 // Ends a formula, as NoContraction does.
 Real settle(const Real& a, const FloatRules& rules);
+// Through a phi, which need not keep a zero's sign either.
+Real pass_on(const Real& value, const FloatRules& rules);
 Real select(const Real& chosen, const Real& other, const FloatRules& rules);
 
 // What a min or max does with one NaN.
