@@ -16,7 +16,7 @@ void tighten_float_controls(nir_shader* nir) {
     for_each_alu_lane(impl, [&](Lane lane) {
       nir_alu_instr* alu = lane.alu();
       const bool widens = (alu->op == nir_op_f2f32 || alu->op == nir_op_f2f64) && lane.source(0).bits() < lane.bits();
-      if (flushes && widens) alu->fp_math_ctrl |= nir_fp_no_transform;
+      if ((flushes && widens) || alu->op == nir_op_unpack_half_2x16) alu->fp_math_ctrl |= nir_fp_no_transform;
 
       const bool is_unfused =
           lane.bits() == 16 ? nir->options->lower_ffma16 : lane.bits() == 32 && nir->options->lower_ffma32;
