@@ -19,7 +19,7 @@ inc_halfwave = include_directories('src')
 private_dir = get_option('libdir') / 'halfwave'
 
 subdir('src/mesa')
-subdir('src')
+subdir('src/compiler')
 
 driver_library = shared_library(
   'vulkan_halfwave',
@@ -29,7 +29,7 @@ driver_library = shared_library(
   install_dir: private_dir,
 )
 driver_manifest = configure_file(
-  input: 'src/driver/halfwave_icd.json.in',
+  input: 'src/compiler/hooks/halfwave_icd.json.in',
   output: 'halfwave_icd.json',
   configuration: {'API_VERSION': vulkan_api_version},
   install_dir: private_dir,
@@ -41,12 +41,12 @@ if not get_option('driver_only')
   subdir('src/vgpu')
   vgpu_library = shared_library('halfwave_vgpu', dependencies: vgpu_shim_dep, install: true, install_dir: private_dir)
   products += vgpu_library
-  subdir('src/vulkan')
-  subdir('src/stats')
-  subdir('src/check')
-  subdir('src/cli')
+  subdir('src/tools/vulkan')
+  subdir('src/tools/stats')
+  subdir('src/tools/check')
+  subdir('src/tools/cli')
   command = executable('halfwave', cli_sources, dependencies: cli_deps, install: true, install_dir: private_dir)
-  subdir('src/layer')
+  subdir('src/tools/layer')
   stats_layer = shared_module(
     'halfwave_stats',
     layer_sources,
@@ -58,12 +58,12 @@ if not get_option('driver_only')
     install_dir: private_dir,
   )
   configure_file(
-    input: 'src/layer/halfwave_stats.json.in',
+    input: 'src/tools/layer/halfwave_stats.json.in',
     output: 'halfwave_stats.json',
     configuration: {'API_VERSION': vulkan_api_version},
     install_dir: private_dir,
   )
-  subdir('src/demo')
+  subdir('src/tools/demo')
   demo = executable('halfwave-demo', demo_sources, dependencies: [vulkan_client_dep, stats_dep])
   products += [command, stats_layer, demo]
   products += executable(

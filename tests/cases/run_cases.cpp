@@ -9,9 +9,9 @@
 #include <fstream>
 #include <iostream>
 
-#include "vulkan/dispatch.h"
-#include "vulkan/error.h"
-#include "vulkan/files.h"
+#include "tools/vulkan/dispatch.h"
+#include "tools/vulkan/error.h"
+#include "tools/vulkan/files.h"
 
 namespace {
 

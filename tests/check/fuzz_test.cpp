@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <set>
 
-#include "check/fuzz/generate.h"
-#include "check/fuzz/shrink.h"
-#include "check/program/spirv.h"
-#include "check/program/text.h"
-#include "check/reference/evaluate.h"
-#include "vulkan/spirv.h"
+#include "tools/check/fuzz/generate.h"
+#include "tools/check/fuzz/shrink.h"
+#include "tools/check/program/spirv.h"
+#include "tools/check/program/text.h"
+#include "tools/check/reference/evaluate.h"
+#include "tools/vulkan/spirv.h"
 
 namespace halfwave::check {
 namespace {

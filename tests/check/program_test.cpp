@@ -5,10 +5,10 @@
 #include <cmath>
 #include <set>
 
-#include "check/program/float_format.h"
-#include "check/program/random.h"
-#include "check/program/records.h"
-#include "check/program/text.h"
+#include "tools/check/program/float_format.h"
+#include "tools/check/program/random.h"
+#include "tools/check/program/records.h"
+#include "tools/check/program/text.h"
 
 namespace halfwave::check {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "check/program/builder.h"
-#include "check/program/random.h"
-#include "check/reference/mismatch.h"
+#include "tools/check/program/builder.h"
+#include "tools/check/program/random.h"
+#include "tools/check/reference/mismatch.h"
 
 namespace halfwave::check {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "check/reference/mismatch.h"
-#include "check/suite/runner.h"
+#include "tools/check/reference/mismatch.h"
+#include "tools/check/suite/runner.h"
 
 namespace halfwave::check {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <thread>
 
-#include "vulkan/pipeline.h"
+#include "tools/vulkan/pipeline.h"
 
 namespace {
 

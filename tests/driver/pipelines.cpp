@@ -9,9 +9,9 @@
 #include <iostream>
 #include <span>
 
-#include "vulkan/error.h"
-#include "vulkan/files.h"
-#include "vulkan/pipeline.h"
+#include "tools/vulkan/error.h"
+#include "tools/vulkan/files.h"
+#include "tools/vulkan/pipeline.h"
 
 namespace {
 

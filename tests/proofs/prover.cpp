@@ -8,8 +8,8 @@
 #include <fstream>
 #include <memory>
 
-#include "lower/float_rules.h"
-#include "lower/pipeline.h"
+#include "compiler/analysis/float_rules.h"
+#include "compiler/nir/pipeline.h"
 #include "nir/ac_nir.h"
 
 namespace halfwave::proofs {

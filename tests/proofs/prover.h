@@ -11,8 +11,8 @@
 #include <set>
 #include <span>
 
-#include "core/rules.h"
-#include "core/settings.h"
+#include "compiler/hooks/settings.h"
+#include "compiler/rules.h"
 #include "nir_builder.h"
 #include "semantics.h"
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/analysis/float_rules.h"
 #include "floats.h"
-#include "lower/float_rules.h"
 
 namespace halfwave::proofs {
 namespace {

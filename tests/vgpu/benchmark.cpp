@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "vulkan/dispatch.h"
-#include "vulkan/spirv.h"
+#include "tools/vulkan/dispatch.h"
+#include "tools/vulkan/spirv.h"
 
 namespace halfwave::vulkan {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <thread>
 
-#include "vulkan/device.h"
-#include "vulkan/spirv.h"
+#include "tools/vulkan/device.h"
+#include "tools/vulkan/spirv.h"
 
 namespace halfwave::vulkan {
 namespace {

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+
+// Advice to ACO's scheduler and register allocator, which saves moves and changes no value.
+
+#include <algorithm>
+
+#include "aco_ir.h"
+#include "compiler/options.h"
+#include "halfwave/aco_hooks.h"
+
+namespace halfwave {
+namespace {
+
+constexpr int kManyWideLoads = 32;
+constexpr int kRoomForWideLoads = 8;
+
+bool gives_hints(const aco::Program* program) {
+  return program->halfwave && program->halfwave->settings.runs(Pass::Copies);
+}
+
+}  // namespace
+
+// The scheduler starts loads early until the registers are full. When the halves of wide loads die at
+// different times, the free registers are then scattered, and each further load costs a move.
+int vgprs_kept_from_scheduler(const aco::Program* program) {
+  const auto is_wide_lds_load = [](const aco::aco_ptr<aco::Instruction>& instr) {
+    return instr->isDS() && !instr->definitions.empty() && instr->definitions[0].size() > 1;
+  };
+  const auto streams_from_lds = [&](const aco::Block& block) {
+    return block.loop_nest_depth > 0 && std::ranges::count_if(block.instructions, is_wide_lds_load) >= kManyWideLoads;
+  };
+  return gives_hints(program) && std::ranges::any_of(program->blocks, streams_from_lds) ? kRoomForWideLoads : 0;
+}
+
+// ACO gives this hint only where it allows a shorter encoding. Without it, a loop's accumulators wander
+// through the register file, and have to be moved out of the way of each vector load and back to their phis.
+bool accumulates(const aco::Program* program, const aco::Instruction* instr) {
+  using enum aco::aco_opcode;
+  return gives_hints(program) && (instr->opcode == v_pk_fma_f16 || instr->opcode == v_dot2_f32_f16);
+}
+
+}  // namespace halfwave

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+
+// Selects min3, max3, med3 and v_perm. ACO's optimizer then folds modifiers, constants and op_sel into them.
+
+#include <algorithm>
+#include <array>
+
+#include "aco_builder.h"
+#include "compiler/options.h"
+#include "halfwave/aco_hooks.h"
+#include "instruction_selection/aco_instruction_selection.h"
+
+namespace halfwave {
+namespace {
+
+using aco::aco_opcode;
+
+struct Selection {
+  nir_op op;
+  aco_opcode for_32_bits;
+  aco_opcode for_16_bits;
+};
+
+constexpr auto kSelections = std::to_array<Selection>({
+    {nir_op_fmin3_amd, aco_opcode::v_min3_f32, aco_opcode::v_min3_f16},
+    {nir_op_fmax3_amd, aco_opcode::v_max3_f32, aco_opcode::v_max3_f16},
+    {nir_op_fmed3_amd, aco_opcode::v_med3_f32, aco_opcode::v_med3_f16},
+    {nir_op_imin3_amd, aco_opcode::v_min3_i32, aco_opcode::v_min3_i16},
+    {nir_op_imax3_amd, aco_opcode::v_max3_i32, aco_opcode::v_max3_i16},
+    {nir_op_imed3_amd, aco_opcode::v_med3_i32, aco_opcode::v_med3_i16},
+    {nir_op_umin3_amd, aco_opcode::v_min3_u32, aco_opcode::v_min3_u16},
+    {nir_op_umax3_amd, aco_opcode::v_max3_u32, aco_opcode::v_max3_u16},
+    {nir_op_umed3_amd, aco_opcode::v_med3_u32, aco_opcode::v_med3_u16},
+});
+
+const Selection* find_selection(nir_op op) {
+  const auto* found = std::ranges::find(kSelections, op, &Selection::op);
+  return found == kSelections.end() ? nullptr : found;
+}
+
+aco::Temp read_source(aco::isel_context* ctx, const nir_alu_src& src) {
+  const aco::Temp vector = aco::get_ssa_temp(ctx, src.src.ssa);
+  const unsigned bytes = src.src.ssa->bit_size / 8;
+  if (vector.type() == aco::RegType::vgpr) {
+    return aco::emit_extract_vector(ctx, vector, src.swizzle[0], aco::RegClass::get(aco::RegType::vgpr, bytes));
+  }
+  const unsigned offset = src.swizzle[0] * bytes;
+  aco::Temp dword = aco::emit_extract_vector(ctx, vector, offset / 4, aco::s1);
+  if (offset % 4 != 0) {
+    aco::Builder bld(ctx->program, ctx->block);
+    dword = bld.pseudo(aco_opcode::p_extract, bld.def(aco::s1), bld.def(aco::s1, aco::scc), dword, aco::Operand::c32(1),
+                       aco::Operand::c32(16), aco::Operand::zero());
+  }
+  return dword;
+}
+
+aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
+  return aco::as_vgpr(ctx, read_source(ctx, src));
+}
+
+// With room for one scalar source, ACO gives it to the first. The selector varies more, so it gets it.
+bool select_permute(aco::isel_context* ctx, nir_alu_instr* alu) {
+  const halfwave_options* options = ctx->program->halfwave;
+  if (!options || options->chip->max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
+
+  const aco::Temp high = vector_source(ctx, alu->src[0]), low = vector_source(ctx, alu->src[1]);
+  aco::Builder bld(ctx->program, ctx->block);
+  const aco::Temp selector = bld.copy(bld.def(aco::s1), aco::Operand::c32(nir_alu_src_as_uint(alu->src[2])));
+  bld.vop3(aco_opcode::v_perm_b32, aco::Definition(aco::get_ssa_temp(ctx, &alu->def)), high, low, selector);
+  return true;
+}
+
+}  // namespace
+
+bool needs_vgpr(const nir_alu_instr* alu) { return find_selection(alu->op) != nullptr; }
+
+bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
+  if (alu->op == nir_op_byte_perm_amd) return select_permute(ctx, alu);
+  const Selection* selection = find_selection(alu->op);
+  if (!selection) return false;
+
+  std::array<aco::Temp, 3> sources;
+  // Every chip can read one scalar source. The optimizer puts back any others that fit.
+  bool has_scalar = false;
+  for (unsigned i = 0; i < sources.size(); i++) {
+    sources[i] = has_scalar ? vector_source(ctx, alu->src[i]) : read_source(ctx, alu->src[i]);
+    has_scalar |= sources[i].type() == aco::RegType::sgpr;
+  }
+
+  aco::Builder bld(ctx->program, ctx->block);
+  bld.is_no_contract = nir_alu_instr_no_contract(alu);
+  bld.is_no_reassoc = nir_alu_instr_no_reassoc(alu);
+  bld.is_sz_preserve = nir_alu_instr_is_signed_zero_preserve(alu);
+  bld.is_inf_preserve = nir_alu_instr_is_inf_preserve(alu);
+  bld.is_nan_preserve = nir_alu_instr_is_nan_preserve(alu);
+  bld.vop3(alu->def.bit_size == 32 ? selection->for_32_bits : selection->for_16_bits,
+           aco::Definition(aco::get_ssa_temp(ctx, &alu->def)), sources[0], sources[1], sources[2]);
+  return true;
+}
+
+}  // namespace halfwave

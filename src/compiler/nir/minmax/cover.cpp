@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+
+// This is the area-flow heuristic of FPGA technology mapping. A node's flow is its cheapest
+// implementation's cost plus its operands' flow, shared among the node's users.
+
+#include "compiler/nir/minmax/cover.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/nir/operands.h"
+
+namespace halfwave::minmax {
+namespace {
+
+// Area flow cannot see that three 3-input instructions together free a whole sort, when each alone
+// costs more than the gate it replaces. So each connected network tries these, and takes the best.
+enum class Strategy { AsWritten, LeastTime, FewestInstructions };
+
+class Coverer {
+ public:
+  Coverer(const PassContext& context, const Network& network, const std::vector<Alternatives>& alternatives)
+      : context_(context), network_(network), nodes_(network.nodes()), alternatives_(alternatives) {
+    users_.resize(nodes_.size());
+    group_.resize(nodes_.size());
+    std::iota(group_.begin(), group_.end(), 0);
+    for (std::size_t i = 0; i < nodes_.size(); i++) {
+      weights_.push_back(block_weight(nodes_[i].result.instr()->block));
+      users_[i] = nodes_[i].escapes;
+      for (const SignedLane& operand : nodes_[i].operands) {
+        const int inner = network_.operand_node(nodes_[i], operand);
+        if (inner == Network::kNoNode) continue;
+        users_[inner]++;
+        group_[group_of(inner)] = static_cast<int>(i);
+      }
+    }
+  }
+
+  Cover best_cover() {
+    Cover best = cover(Strategy::AsWritten);
+    std::vector<Cost> best_costs = group_costs(best);
+    for (const Strategy strategy : {Strategy::LeastTime, Strategy::FewestInstructions}) {
+      const Cover candidate = cover(strategy);
+      const std::vector<Cost> costs = group_costs(candidate);
+      for (std::size_t i = 0; i < nodes_.size(); i++) {
+        if (costs[group_of(i)] < best_costs[group_of(i)]) best[i] = candidate[i];
+      }
+      std::ranges::transform(costs, best_costs, best_costs.begin(), [](Cost a, Cost b) { return std::min(a, b); });
+    }
+    return best;
+  }
+
+ private:
+  int group_of(int node) {
+    while (group_[node] != node) node = group_[node] = group_[group_[node]];
+    return node;
+  }
+
+  Cost two_input_cost(const Node& node, const Costs& costs) const {
+    if (node.result.bits() == 16) {
+      const bool is_paired = node.result.def->num_components > 1 && context_.chip.has_packed_math();
+      return is_paired ? costs.ordinary / 2 : costs.simple_16bit;
+    }
+    return node.order == Order::Float ? costs.simple_f32 : costs.ordinary;
+  }
+
+  Cost instruction_cost(const Node& node, const Implementation& implementation, const Costs& costs) const {
+    if (node.gate.is_bound() || implementation.form == Form::Copy) return 0;
+    const Cost two_input = two_input_cost(node, costs);
+    if (!implementation.form) return node.is_selection ? two_input + costs.ordinary : two_input;
+    if (implementation.operand_count == 2) return two_input;
+
+    // VOP3 is twice the size, so it loses a tie.
+    const Cost three_input =
+        costs.ordinary + 1 +
+        costs.simple_f32 * excess_scalar_sources(context_, implementation.operands(), node.order == Order::Float);
+    if (implementation.form != Form::MinThenMax && implementation.form != Form::MaxThenMin) return three_input;
+    const bool aco_fuses = context_.chip.has_minmax() && (node.order == Order::Float || node.result.bits() == 32);
+    return aco_fuses ? std::min(three_input, 2 * two_input) : 2 * two_input;
+  }
+
+  // The cheapest implementation and its cost, when `needed` nodes come for free.
+  std::pair<const Implementation*, Cost> cheapest(std::size_t index, const Costs& costs, const std::vector<Cost>& flow,
+                                                  const std::vector<bool>& needed) const {
+    std::pair<const Implementation*, Cost> best{nullptr, 0};
+    for (const Implementation& implementation : alternatives_[index].implementations) {
+      Cost cost = weights_[index] * instruction_cost(nodes_[index], implementation, costs);
+      for (const SignedLane& operand : implementation.operands()) {
+        const int inner = network_.operand_node(nodes_[index], operand);
+        if (inner != Network::kNoNode && !needed[inner]) cost += flow[inner];
+      }
+      if (!best.first || cost < best.second) best = {&implementation, cost};
+    }
+    return best;
+  }
+
+  Cover cover(Strategy strategy) const {
+    Costs costs = context_.costs;
+    if (strategy == Strategy::FewestInstructions) costs.simple_16bit = costs.simple_f32 = costs.ordinary;
+
+    std::vector<bool> needed(nodes_.size());
+    std::vector<Cost> flow(nodes_.size());
+    for (std::size_t i = 0; i < nodes_.size(); i++) {
+      needed[i] = nodes_[i].escapes;
+      flow[i] = cheapest(i, costs, flow, needed).second / std::max(users_[i], 1);
+    }
+
+    Cover chosen(nodes_.size());
+    for (std::size_t i = nodes_.size(); i-- > 0;) {
+      if (!needed[i]) continue;
+      chosen[i] = strategy == Strategy::AsWritten ? alternatives_[i].implementations.data()
+                                                  : cheapest(i, costs, flow, needed).first;
+      for (const SignedLane& operand : chosen[i]->operands()) {
+        const int inner = network_.operand_node(nodes_[i], operand);
+        if (inner != Network::kNoNode) needed[inner] = true;
+      }
+    }
+    return chosen;
+  }
+
+  std::vector<Cost> group_costs(const Cover& chosen) {
+    std::vector<Cost> costs(nodes_.size());
+    for (std::size_t i = 0; i < nodes_.size(); i++) {
+      if (chosen[i]) costs[group_of(i)] += weights_[i] * instruction_cost(nodes_[i], *chosen[i], context_.costs);
+    }
+    return costs;
+  }
+
+  const PassContext& context_;
+  const Network& network_;
+  const std::vector<Node>& nodes_;
+  const std::vector<Alternatives>& alternatives_;
+  std::vector<Cost> weights_;
+  std::vector<int> users_;
+  // A union-find forest of the connected networks.
+  std::vector<int> group_;
+};
+
+}  // namespace
+
+Cover choose_cover(const PassContext& context, const Network& network, const std::vector<Alternatives>& alternatives) {
+  return Coverer(context, network, alternatives).best_cover();
+}
+
+}  // namespace halfwave::minmax

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: MIT
+
+// When an instruction may stand for a part of a min/max network.
+
+#pragma once
+
+#include <optional>
+
+#include "compiler/hooks/remarks.h"
+#include "compiler/nir/minmax/table.h"
+#include "compiler/target/chip.h"
+
+namespace halfwave::minmax {
+
+// All that is known of a subnetwork with at most three inputs.
+struct Function {
+  Table table;
+  // The rows that can occur, given constant inputs and inputs that are never NaN.
+  Rows possible = kAllRows;
+  bool is_float = false;
+  unsigned bits = 32;
+  bool has_selection = false;
+  bool has_clamp_bound = false;
+  // The sign of a zero result matters, and two inputs can be zero.
+  bool zeros_may_meet = false;
+  // The shader declares that denormals are flushed.
+  bool must_flush = false;
+  // A min or max would flush a denormal result that a selection must pass on.
+  bool flush_would_show = false;
+};
+
+inline constexpr Refusal kOtherFunction{"it computes something else", ""};
+inline constexpr Refusal kKeepsNan{
+    "the shader defines the result for NaN (NMin, NMax or float controls), and the "
+    "instruction would give another",
+    "use FMin and FMax without SignedZeroInfNanPreserve if no input is NaN"};
+
+std::optional<Refusal> why_not(const Shape& shape, const Function& function, const Chip& chip);
+
+}  // namespace halfwave::minmax

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+
+// max(min(a, b), min(max(a, b), c))  =>  med3(a, b, c)
+// clamp(x, lo, hi)                   =>  med3(x, lo, hi)
+// a < b ? a : b                      =>  min(a, b)
+//
+// and so on through whole sorting networks. table.h explains how functions are recognised, and
+// legality.cpp what is assumed of NaN, zeros and denormals. Nothing here rounds.
+
+#pragma once
+
+#include "compiler/nir/pass.h"
+
+namespace halfwave {
+
+bool lower_min_max(const PassContext& context);
+
+// Keeps the promise of a SPIR-V clamp, that `low` is at most `high`, until lower_min_max reads it.
+nir_def* mark_clamp_bound(nir_builder* b, nir_op marker, nir_def* high, nir_def* low);
+bool remove_clamp_bounds(const PassContext& context);
+
+}  // namespace halfwave

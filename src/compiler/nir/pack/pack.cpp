@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+
+#include "compiler/nir/pack/pack.h"
+
+#include <algorithm>
+
+#include "compiler/nir/pack/emit.h"
+#include "compiler/nir/pack/matching.h"
+#include "compiler/nir/pack/search.h"
+#include "compiler/nir/pack/split.h"
+
+namespace halfwave {
+namespace {
+
+using pack::Kind;
+using pack::kNone;
+using pack::NodeId;
+
+constexpr Refusal kShuffles{"its operands lie in different registers, and gathering them costs what pairing saves",
+                            "keep the values that are computed alike side by side in one vector"};
+constexpr Refusal kDualIssue{"in wave64 this chip runs two single operations as fast as one packed one",
+                             "none is needed"};
+
+// Any change reshuffles the registers, which moves the speed by more than this part of the whole.
+constexpr Cost kNegligibleShare = 256;
+
+Cost rough_cost(const PassContext& context, const pack::Graph& graph) {
+  Cost total = 0;
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    if (lane.def->divergent && !is_move(lane.instr()))
+      total += graph.weight(lane.instr()->block) * context.costs.simple_f32;
+  });
+  return total;
+}
+
+bool has_16bit_operations(const PassContext& context) {
+  unsigned count = 0;
+  for_each_alu_lane(context.impl, [&](Lane lane) { count += pack::classify(context, lane).has_value(); });
+  return count >= 2;
+}
+
+// For each node, the one that it was split from, or kNone.
+std::vector<NodeId> restore_pairs(pack::Plan& plan, const pack::Splits& splits) {
+  const pack::Graph& graph = plan.graph();
+  std::vector<NodeId> partners(graph.nodes.size(), kNone);
+  for (const auto& [index, vector] : splits.vectors()) {
+    const NodeId low = graph.node_of(pack::Splits::half(vector, 0)),
+                 high = graph.node_of(pack::Splits::half(vector, 1));
+    if (low == kNone || high == kNone || !pack::can_pair(graph.nodes[low], graph.nodes[high])) continue;
+    const pack::Node &first = graph.nodes[low], &second = graph.nodes[high];
+    const bool as_written = first.kind == second.kind && first.kind != Kind::Phi && first.kind != Kind::SignSelect &&
+                            !first.folds_more_than_aco && !second.folds_more_than_aco;
+    const pack::Pair written{{low, high}, first.kind, {first.operands, second.operands}, true};
+    if (!plan.add(as_written ? written : pack::arrange(plan, low, high))) continue;
+    partners[low] = high;
+    partners[high] = low;
+  }
+  return partners;
+}
+
+Rule rule_for(const pack::Plan& plan, const pack::Pair& pair) {
+  const pack::Node &low = plan.graph().nodes[pair.nodes[0]], &high = plan.graph().nodes[pair.nodes[1]];
+  if (pair.kind == Kind::Phi) return Rule::PackPhi;
+  if (pair.kind == Kind::SignSelect) return Rule::PackSignSelect;
+  if (pair.kind == Kind::Truncate) return Rule::PackTruncate;
+  if (low.kind != high.kind) return Rule::PackUnlike;
+  return pack::is_float_arithmetic(pair.kind) ? Rule::PackFloat : Rule::PackInteger;
+}
+
+void explain(const PassContext& context, const pack::Plan& plan, std::span<const NodeId> old_partners) {
+  const pack::Graph& graph = plan.graph();
+  for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
+    const std::optional<pack::Pair>& pair = plan.pair_of(id);
+    const nir_instr* instr = nir_def_instr(graph.nodes[id].def);
+    if (pair && pair->nodes[0] == id && pair->nodes[1] != old_partners[id]) context.made(rule_for(plan, *pair), instr);
+    if (!pair && old_partners[id] > id) context.made(Rule::Unpack, instr);
+  }
+  for (const pack::Sink& sink : graph.sinks) {
+    const NodeId low = graph.values[sink.low].node, high = graph.values[sink.high].node;
+    if (low == kNone || high == kNone || plan.pair_of(low) || old_partners[low] == high) continue;
+    if (graph.nodes[low].operands.size == 0 || !pack::can_pair(graph.nodes[low], graph.nodes[high])) continue;
+    const bool ties = context.costs.simple_16bit < context.costs.ordinary;
+    const Rule rule = pack::is_float_arithmetic(graph.nodes[low].kind) ? Rule::PackFloat : Rule::PackInteger;
+    context.missed(rule, nir_def_instr(graph.nodes[low].def), ties ? kDualIssue : kShuffles);
+  }
+}
+
+}  // namespace
+
+bool pack_halves(const PassContext& context) {
+  nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
+  if (!context.chip.has_packed_math() || !has_16bit_operations(context)) return false;
+
+  pack::Splits splits(context);
+  const pack::Graph graph = pack::build_graph(context);
+  pack::Plan plan(context, graph);
+  const std::vector<NodeId> old_partners = restore_pairs(plan, splits);
+  const pack::Plan::Mark as_written = plan.mark();
+  const Cost cost_as_written = plan.cost().actual;
+  pack::improve(plan, context.costs);
+  if ((cost_as_written - plan.cost().actual) * kNegligibleShare < rough_cost(context, graph))
+    plan.roll_back(as_written);
+  if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
+  if (splits.vectors().empty() && plan.mark().changes == 0) return false;
+  pack::emit(context, plan, splits);
+  return true;
+}
+
+}  // namespace halfwave

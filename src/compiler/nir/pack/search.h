@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: MIT
+
+// Improves a plan by pairing and unpairing, for as long as its cost falls.
+
+#pragma once
+
+#include "compiler/nir/pack/plan.h"
+
+namespace halfwave::pack {
+
+void improve(Plan& plan, const Costs& costs);
+
+}  // namespace halfwave::pack

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+
+#include "compiler/nir/relax.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compiler/analysis/lanes.h"
+#include "compiler/spirv/GLSL.std.450.h"
+#include "compiler/spirv/spirv.h"
+
+namespace halfwave {
+namespace {
+
+// Only operations with a packed form.
+constexpr std::array kCoreOpcodes = {SpvOpFNegate,
+                                     SpvOpFAdd,
+                                     SpvOpFSub,
+                                     SpvOpFMul,
+                                     SpvOpVectorTimesScalar,
+                                     SpvOpDot,
+                                     SpvOpMatrixTimesScalar,
+                                     SpvOpMatrixTimesVector,
+                                     SpvOpVectorTimesMatrix};
+constexpr std::array kExtendedOpcodes = {GLSLstd450FAbs,   GLSLstd450FMin, GLSLstd450FMax,
+                                         GLSLstd450FClamp, GLSLstd450FMix, GLSLstd450Fma};
+
+constexpr unsigned kF32Modes = FLOAT_CONTROLS_DENORM_PRESERVE_FP32 | FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32 |
+                               FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP32 | FLOAT_CONTROLS_ROUNDING_MODE_RTZ_FP32;
+
+constexpr Refusal kTooShort{"converting its inputs and results would cost more than f16 saves",
+                            "keep longer computations in mediump vectors, or store their inputs as f16"};
+
+// Connected f16 values.
+struct Region {
+  std::vector<nir_def*> defs;
+  // Every input is an f32 that was relaxed, and every result goes back to f32.
+  bool is_only_relaxed = true;
+  bool has_relaxed_input = false;
+  Cost narrow_cost = 0;
+  Cost wide_cost = 0;
+};
+
+// Whether an instruction means the same at any float width.
+bool is_generic(const nir_instr* instr) {
+  if (instr->type != nir_instr_type_alu) return instr->type == nir_instr_type_phi;
+  const nir_op op = nir_instr_as_alu(instr)->op;
+  const nir_op_info& info = nir_op_infos[op];
+  const auto takes_floats = [](nir_alu_type type) { return type == nir_type_float; };
+  return nir_op_is_vec_or_mov(op) || op == nir_op_bcsel ||
+         ((info.output_type == nir_type_float || info.output_type == nir_type_bool1) &&
+          std::all_of(info.input_types, info.input_types + info.num_inputs, takes_floats));
+}
+
+bool is_constant_or_undefined(const nir_def* def) { return nir_def_is_const(def) || nir_def_is_undef(def); }
+
+template <typename Visit>
+void for_each_half_source(nir_instr* instr, Visit visit) {
+  const auto visit_src = [](nir_src* src, void* state) {
+    if (src->ssa->bit_size == 16) (*static_cast<Visit*>(state))(src);
+    return true;
+  };
+  nir_foreach_src(instr, visit_src, &visit);
+}
+
+void add_costs(const Costs& costs, Region& region, nir_def* def) {
+  const Lane lane{def};
+  const Cost weight = block_weight(lane.instr()->block), width = def->num_components;
+  if (lane.op() == nir_op_f2fmp) {
+    region.has_relaxed_input = true;
+    region.narrow_cost += weight * width * costs.ordinary / 2;
+  } else if (lane.op() == nir_op_f2f32) {
+    region.narrow_cost += weight * width * costs.ordinary;
+  } else if (lane.alu() && !is_move(lane.instr()) && lane.op() != nir_op_fneg && lane.op() != nir_op_fsat) {
+    // A product is usually half of a multiply-add.
+    const Cost share = lane.op() == nir_op_fmul ? weight / 2 : weight;
+    region.narrow_cost += share * (width / 2 * costs.ordinary + width % 2 * costs.simple_16bit);
+    region.wide_cost += share * width * costs.simple_f32;
+  }
+}
+
+std::vector<Region> find_regions(const PassContext& context) {
+  std::vector<unsigned> leader(context.impl->ssa_alloc);
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto find = [&](unsigned index) {
+    while (leader[index] != index) index = leader[index] = leader[leader[index]];
+    return index;
+  };
+
+  std::vector<nir_def*> members;
+  std::vector<unsigned> native;
+  nir_foreach_block (block, context.impl) {
+    nir_foreach_instr (instr, block) {
+      nir_def* def = nir_instr_def(instr);
+      const nir_op op = def ? Lane{def}.op() : nir_op_mov;
+      const bool belongs = op == nir_op_f2f32 || op == nir_op_f2fmp || is_generic(instr);
+      bool reads_half = false;
+      for_each_half_source(instr, [&](nir_src* src) {
+        if (is_constant_or_undefined(src->ssa)) return;
+        reads_half = true;
+        if (belongs) leader[find(src->ssa->index)] = find(def->index);
+        if (!belongs) native.push_back(src->ssa->index);
+      });
+      const bool is_half = def && def->bit_size == 16 && !is_constant_or_undefined(def);
+      if (belongs && (is_half || reads_half)) members.push_back(def);
+      if (!belongs && is_half) native.push_back(def->index);
+    }
+  }
+
+  std::vector<Region> regions;
+  std::vector<int> region_of(leader.size(), -1);
+  for (nir_def* def : members) {
+    int& index = region_of[find(def->index)];
+    if (index < 0) {
+      index = static_cast<int>(regions.size());
+      regions.emplace_back();
+    }
+    regions[index].defs.push_back(def);
+    add_costs(context.costs, regions[index], def);
+  }
+  for (const unsigned index : native) {
+    if (region_of[find(index)] >= 0) regions[region_of[find(index)]].is_only_relaxed = false;
+  }
+  return regions;
+}
+
+// Each relaxed operation is translated with conversions of its own.
+nir_def* skip_round_trip(nir_builder* b, Lane narrowing) {
+  const Lane wide = narrowing.source(0);
+  return wide.op() == nir_op_f2f32 && wide.source(0).bits() == 16 ? wide.source(0).read(b) : nullptr;
+}
+
+void widen(nir_def* def) {
+  nir_instr* instr = nir_def_instr(def);
+  for_each_half_source(instr, [](nir_src* src) {
+    if (!is_constant_or_undefined(src->ssa)) return;
+    nir_builder b = nir_builder_at(nir_after_def(src->ssa));
+    nir_src_rewrite(src, nir_f2f32(&b, src->ssa));
+  });
+  const Lane lane{def};
+  if (lane.op() == nir_op_f2fmp || lane.op() == nir_op_f2f32) {
+    lane.alu()->op = nir_op_mov;
+    lane.alu()->fp_math_ctrl = 0;
+  }
+  if (def->bit_size == 16) def->bit_size = 32;
+}
+
+}  // namespace
+
+bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
+               unsigned spirv_opcode, unsigned extended_opcode) {
+  const bool is_listed = spirv_opcode == SpvOpExtInst
+                             ? std::ranges::count(kExtendedOpcodes, static_cast<GLSLstd450>(extended_opcode))
+                             : std::ranges::count(kCoreOpcodes, static_cast<SpvOp>(spirv_opcode));
+  return is_listed && options.settings.is_fast() && options.settings.runs(Pass::Relax) &&
+         options.chip->has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
+         builder.fp_math_ctrl == nir_fp_fast_math && !(builder.shader->info.float_controls_execution_mode & kF32Modes);
+}
+
+bool widen_unprofitable_relaxations(const PassContext& context) {
+  bool any = false;
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    if (lane.op() != nir_op_f2fmp || lane.component != 0) return;
+    any = true;
+    rewrite_lanes(lane.def, skip_round_trip);
+  });
+  if (!any) return false;
+
+  nir_progress(true, context.impl, nir_metadata_control_flow);
+  nir_opt_copy_prop(context.nir);
+  nir_opt_dce(context.nir);
+  nir_metadata_require(context.impl, nir_metadata_divergence);
+  for (const Region& region : find_regions(context)) {
+    if (!region.has_relaxed_input) continue;
+    const nir_instr* last = nir_def_instr(region.defs.back());
+    if (!region.is_only_relaxed || region.narrow_cost < region.wide_cost) {
+      context.made(Rule::Relax, last);
+      continue;
+    }
+    context.missed(Rule::Relax, last, kTooShort);
+    std::ranges::for_each(region.defs, widen);
+  }
+  return true;
+}
+
+}  // namespace halfwave

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: MIT
+
+// mediump float t = a * b + c  =>  f32(f16(a) * f16(b) + f16(c))        (mode fast)
+//
+// RelaxedPrecision allows f16's precision and range. SPIR-V is translated that way wherever no float
+// control forbids it. Once the extent of each such computation is known, those whose conversions
+// would cost more than pairing saves go back to f32.
+
+#pragma once
+
+#include "compiler/nir/pass.h"
+
+namespace halfwave {
+
+bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
+               unsigned spirv_opcode, unsigned extended_opcode);
+
+bool widen_unprofitable_relaxations(const PassContext& context);
+
+}  // namespace halfwave

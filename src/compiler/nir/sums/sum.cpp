@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+
+#include "compiler/nir/sums/sum.h"
+
+#include <algorithm>
+#include <map>
+
+#include "compiler/analysis/float_rules.h"
+
+namespace halfwave::sums {
+namespace {
+
+bool adds(Lane lane) {
+  return (lane.op() == nir_op_fadd || lane.op() == nir_op_fsub || lane.op() == nir_op_ffma) &&
+         lane.def->num_components == 1 && lane.bits() <= 32;
+}
+
+bool is_ordered(Lane lane) {
+  return Sum{.result = lane, .terms = {}, .fp_math_ctrl = lane.alu()->fp_math_ctrl}.is_ordered();
+}
+
+class SumFinder {
+ public:
+  SumFinder(const PassContext& context, const LaneMap<unsigned>& reads) : reads_(reads), inner_(context.impl, false) {}
+
+  bool is_root(Lane lane) const { return adds(lane) && !inner_.at(lane); }
+
+  Sum flatten(Lane root) {
+    Sum sum{root, {}};
+    for (std::vector<SignedLane> pending = {{root}}; !pending.empty();) {
+      const auto [lane, negated] = pending.back();
+      pending.pop_back();
+      inner_[lane] = true;
+      sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
+      if (lane.op() == nir_op_ffma) {
+        sum.terms.push_back({lane.source(0), lane.source(1), negated, lane.instr()});
+        add_operand(sum, pending, lane, 2, negated);
+      } else {
+        add_operand(sum, pending, lane, 1, negated != (lane.op() == nir_op_fsub));
+        add_operand(sum, pending, lane, 0, negated);
+      }
+    }
+    std::ranges::reverse(sum.terms);
+    std::ranges::stable_sort(sum.terms, TermPair::earlier, &Term::place);
+    return sum;
+  }
+
+ private:
+  void add_operand(Sum& sum, std::vector<SignedLane>& pending, Lane user, unsigned index, bool negated) {
+    const Lane source = user.source(index);
+    const SignedLane operand = SignedLane::of(source).negated_if(negated);
+    const Lane lane = operand.lane;
+    const bool belongs = reads_.at(source) == 1 && reads_.at(lane) == 1 && lane.alu() &&
+                         lane.instr()->block == user.instr()->block && is_ordered(lane) == is_ordered(user);
+    if (belongs && adds(lane)) {
+      pending.push_back(operand);
+    } else if (belongs && lane.op() == nir_op_fmul) {
+      sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
+      sum.terms.push_back({lane.source(0), lane.source(1), operand.negated, user.instr()});
+    } else {
+      sum.terms.push_back({lane, {}, operand.negated, user.instr()});
+    }
+  }
+
+  const LaneMap<unsigned>& reads_;
+  LaneMap<char> inner_;
+};
+
+// The f16 value that a factor is, if it is one.
+std::optional<FloatHalf> as_half(const PassContext& context, Lane factor) {
+  if (factor.is_constant())
+    return is_exact_in_f16(factor.as_float()) ? std::optional(FloatHalf{{factor}}) : std::nullopt;
+  SignedLane value{factor};
+  if (factor.bits() == 32) {
+    value = SignedLane::of(factor);
+    if (value.lane.op() != nir_op_f2f32 || value.lane.source(0).bits() != 16) return std::nullopt;
+    value.lane = value.lane.source(0);
+  }
+  FloatHalf half = FloatHalf::of(value.lane, context.nir);
+  half.negated ^= value.negated;
+  // A constant that turns up only here might be half of a word.
+  return half.absolute || half.half.word.is_constant() ? std::nullopt : std::optional(half);
+}
+
+// Two factors can share a register if they have the same home.
+struct Home {
+  enum class Kind { Constant, Uniform, Loose, Register };
+
+  Kind kind = Kind::Constant;
+  std::pair<unsigned, unsigned> register_id{};
+
+  auto operator<=>(const Home&) const = default;
+};
+
+std::optional<Home> home_of(const PassContext& context, const Half& half) {
+  const Lane word = half.word;
+  if (word.is_constant()) return Home{Home::Kind::Constant};
+  if (word.bits() == 32 || word.def->num_components > 1) {
+    return Home{Home::Kind::Register, {half.register_id().def->index, half.register_id().component}};
+  }
+  if (context.runs_on_scalar_unit(word.def, word.alu() != nullptr)) return Home{Home::Kind::Uniform};
+  // A phi's register is settled elsewhere.
+  return nir_def_is_phi(word.def) ? std::nullopt : std::optional(Home{Home::Kind::Loose});
+}
+
+struct Candidate {
+  const Term* term;
+  std::array<FloatHalf, 2> factors;
+  std::array<Home, 2> homes;
+};
+
+// The factors are ordered so that the first lies in a register with a neighbour.
+std::optional<Candidate> as_candidate(const PassContext& context, const Term& term, bool has_op_sel) {
+  Candidate candidate{&term, {}, {}};
+  const std::array lanes = {term.first, term.second};
+  for (unsigned i = 0; i < 2 && lanes[i]; i++) {
+    const std::optional<FloatHalf> half = as_half(context, lanes[i]);
+    const std::optional<Home> home = half ? home_of(context, half->half) : std::nullopt;
+    if (!home) return std::nullopt;
+    candidate.factors[i] = *half;
+    candidate.homes[i] = *home;
+  }
+  if (candidate.homes[0] < candidate.homes[1]) {
+    std::swap(candidate.factors[0], candidate.factors[1]);
+    std::swap(candidate.homes[0], candidate.homes[1]);
+  }
+  candidate.factors[0].negated ^= term.negated;
+  if (candidate.homes[0].kind != Home::Kind::Register) return std::nullopt;
+  if (has_op_sel) return candidate;
+
+  // An inline constant needs op_sel to reach the upper half.
+  const Home::Kind second = candidate.homes[1].kind;
+  const bool crossed =
+      second == Home::Kind::Register && candidate.factors[0].half.is_upper() != candidate.factors[1].half.is_upper();
+  return second == Home::Kind::Constant || crossed ? std::nullopt : std::optional(candidate);
+}
+
+}  // namespace
+
+std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads) {
+  SumFinder finder(context, reads);
+  std::vector<Sum> sums;
+  nir_foreach_block_reverse (block, context.impl) {
+    nir_foreach_instr_reverse (instr, block) {
+      const Lane lane{nir_instr_def(instr)};
+      if (lane && finder.is_root(lane) && !context.runs_on_scalar_unit(lane.def, true)) {
+        sums.push_back(finder.flatten(lane));
+      }
+    }
+  }
+  return sums;
+}
+
+Pairing pair_terms(const PassContext& context, const Sum& sum, bool has_op_sel) {
+  // By the factors' homes, whether it is a product, and the half of its first factor.
+  std::map<std::tuple<std::array<Home, 2>, bool, bool>, Candidate> waiting;
+  std::vector<bool> paired(sum.terms.size());
+  Pairing pairing;
+  for (const Term& term : sum.terms) {
+    const std::optional<Candidate> candidate = as_candidate(context, term, has_op_sel);
+    if (!candidate) continue;
+    const bool upper = candidate->factors[0].half.is_upper(), is_product = static_cast<bool>(term.second);
+    const auto partner = waiting.extract({candidate->homes, is_product, !upper});
+    if (!partner) {
+      waiting.insert_or_assign({candidate->homes, is_product, upper}, *candidate);
+      continue;
+    }
+    const Candidate &low = upper ? partner.mapped() : *candidate, &high = upper ? *candidate : partner.mapped();
+    const bool is_splat = is_product && low.factors[1].half == high.factors[1].half;
+    if (is_splat && !has_op_sel) continue;
+    pairing.pairs.push_back({{low.term, high.term},
+                             {{{low.factors[0], high.factors[0]}, {low.factors[1], high.factors[1]}}},
+                             low.homes[1].kind == Home::Kind::Loose && !is_splat});
+    paired[low.term - sum.terms.data()] = paired[high.term - sum.terms.data()] = true;
+  }
+  for (std::size_t i = 0; i < sum.terms.size(); i++) {
+    if (!paired[i]) pairing.singles.push_back(&sum.terms[i]);
+  }
+  return pairing;
+}
+
+}  // namespace halfwave::sums

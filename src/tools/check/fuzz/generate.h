@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <cstdint>
+
+#include "tools/check/program/program.h"
+
+namespace halfwave::check {
+
+// What the generator may use. A seed gives the same shader wherever these are the same.
+struct Features {
+  bool f16_arithmetic = true;
+  bool wave32 = true;
+  bool wave64 = true;
+  bool trinary_minmax = true;
+  bool float_controls2 = true;
+};
+
+// A random shader, made of the idioms that the lowering looks for and of near misses of them.
+Program generate_program(uint64_t seed, const Features& features = {});
+
+}  // namespace halfwave::check

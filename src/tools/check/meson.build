@@ -1,0 +1,71 @@
+# The conformance suite and the fuzzer. Only halfwave-worker calls Vulkan.
+
+check_base_deps = [fmt_dep, dependency('threads'), declare_dependency(include_directories: inc_halfwave)]
+
+check_core_library = static_library(
+  'check_core',
+  files(
+    'program/float_format.cpp',
+    'program/program.cpp',
+    'program/records.cpp',
+    'program/spirv.cpp',
+    'program/text.cpp',
+    'program/validate.cpp',
+    'reference/evaluate.cpp',
+    'reference/integer.cpp',
+    'reference/mismatch.cpp',
+    'reference/operations.cpp',
+    'reference/real.cpp',
+    'run/protocol.cpp',
+  ),
+  dependencies: check_base_deps,
+  # The reference's exact sums rely on each operation being rounded.
+  cpp_args: '-ffp-contract=off',
+)
+
+# A run spends almost no time in these, and optimising them would triple their build time.
+check_library = static_library(
+  'check',
+  files(
+    'fuzz/float_idioms.cpp',
+    'fuzz/flow_idioms.cpp',
+    'fuzz/generate.cpp',
+    'fuzz/integer_idioms.cpp',
+    'fuzz/minmax_idioms.cpp',
+    'fuzz/pool.cpp',
+    'fuzz/shrink.cpp',
+    'fuzz/trial.cpp',
+    'program/builder.cpp',
+    'program/networks.cpp',
+    'report/probes.cpp',
+    'report/report.cpp',
+    'report/speed.cpp',
+    'run/in_order.cpp',
+    'run/worker.cpp',
+    'suite/bytes.cpp',
+    'suite/case.cpp',
+    'suite/chip.cpp',
+    'suite/dequant.cpp',
+    'suite/dot2.cpp',
+    'suite/half.cpp',
+    'suite/instructions.cpp',
+    'suite/med3.cpp',
+    'suite/med3_float.cpp',
+    'suite/pack.cpp',
+    'suite/pack_kernels.cpp',
+    'suite/precise.cpp',
+    'suite/results.cpp',
+    'suite/runner.cpp',
+  ),
+  dependencies: [check_base_deps, dependency('pugixml')],
+  override_options: ['optimization=0'],
+)
+
+check_dep = declare_dependency(link_with: [check_core_library, check_library], dependencies: check_base_deps)
+
+fs = import('fs')
+check_worker_sources = files('report/kernels.cpp', 'run/worker_main.cpp') + configure_file(
+  input: 'report/kernel_sources.h.in',
+  output: 'kernel_sources.h',
+  configuration: {'MATMUL': fs.read('../../demo/matmul.comp'), 'MEDIAN': fs.read('../../demo/median.comp')},
+)

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+// A compute shader as a list of typed operations. The suite's cases and the fuzzer's shaders are both
+// written in this form, from which come the SPIR-V, the inputs and the allowed results.
+//
+// A program reads one buffer of input records and writes one output record per invocation.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/check/program/type.h"
+
+namespace halfwave::check {
+
+enum class Op : uint8_t {
+  Invocation,  // The global invocation index.
+  GroupStart,  // That of the workgroup's first invocation, and so uniform.
+  Load,        // (record) literal: which input. The record index wraps around.
+  Constant,    // literals: each component's bits
+  Add,
+  Sub,
+  Mul,
+  Fma,
+  Dot,
+  Neg,
+  Abs,
+  Floor,
+  Min,
+  Max,
+  Clamp,
+  NMin,
+  NMax,
+  NClamp,
+  Min3,  // These three come from SPV_AMD_shader_trinary_minmax.
+  Max3,
+  Mid3,
+  Less,
+  LessEqual,
+  Equal,
+  Select,
+  And,
+  Or,
+  Xor,
+  Not,
+  ShiftLeft,
+  ShiftRight,
+  ExtractBits,  // (base) literals: offset, count
+  InsertBits,   // (base, insert) literals: offset, count
+  Convert,
+  Bitcast,
+  PackHalf,
+  UnpackHalf,
+  Swizzle,  // (vector) literals: components
+  Construct,
+  Exchange,  // (value, partner) Through shared memory, the value of that local invocation. It wraps around.
+  Loop,      // (count) literal: limit. Runs min(count, limit) times and at least once; yields the pass number.
+  While,     // The same, but it tests before each pass, so it may not run at all.
+  Carry,     // (first, next) Directly after a loop's start: `first` in the first pass, then the previous pass's `next`.
+  EndLoop,   // A Loop's values stay visible, as its last pass left them. Of a While's, only the carried ones do.
+  If,        // (condition)
+  EndIf,
+  Merge,  // (inside, outside) Directly after EndIf: `inside` if the branch ran.
+};
+inline constexpr unsigned kOpCount = static_cast<unsigned>(Op::Merge) + 1;
+
+// What the optimiser may assume and do. The values are those of SPIR-V's FPFastMathMode.
+using FastMath = uint32_t;
+inline constexpr FastMath kNotNan = 0x1;
+inline constexpr FastMath kNotInf = 0x2;
+inline constexpr FastMath kNoSignedZeros = 0x4;
+inline constexpr FastMath kAllowContract = 0x10000;
+inline constexpr FastMath kAllowReassoc = 0x20000;
+inline constexpr FastMath kAllowTransform = 0x40000;
+inline constexpr FastMath kIgnoreSpecials = kNotNan | kNotInf | kNoSignedZeros;
+inline constexpr FastMath kRearrange = kAllowContract | kAllowReassoc | kAllowTransform;
+
+using Id = uint32_t;  // An index into Program::nodes.
+
+struct Node {
+  bool operator==(const Node&) const = default;
+
+  Op op;
+  Type type{};
+  std::vector<Id> operands{};
+  std::vector<uint64_t> literals{};
+  bool precise = false;
+  bool relaxed = false;
+  std::optional<FastMath> fast_math{};  // Overrides Program::fast_math, which must be set.
+};
+
+enum class Rounding : uint8_t { Undeclared, NearestEven, TowardZero };
+enum class Denormals : uint8_t { Undeclared, Preserve, Flush };
+
+struct FloatControls {
+  bool operator==(const FloatControls&) const = default;
+
+  Rounding rounding = Rounding::Undeclared;
+  Denormals denormals = Denormals::Undeclared;
+  bool preserve_specials = false;  // SignedZeroInfNanPreserve
+};
+
+struct Input {
+  bool operator==(const Input&) const = default;
+
+  Type type;
+  uint32_t seed = 0;
+  bool exhaustive = false;  // The components run through all 16-bit patterns between them.
+};
+
+struct Program {
+  bool operator==(const Program&) const = default;
+
+  // f64 follows f16, since AMD hardware cannot set them apart.
+  const FloatControls& controls(Scalar scalar) const { return scalar == Scalar::F32 ? f32_controls : f16_controls; }
+  Type type_of(Id id) const { return nodes[id].type; }
+  bool uses(Scalar scalar) const;
+  bool uses(Op op) const;
+  // Whether the type is needed for more than loading, storing and changing its size.
+  bool computes_with(Scalar scalar) const;
+
+  std::vector<Input> inputs;
+  std::vector<Node> nodes;
+  std::vector<Id> outputs;
+  FloatControls f16_controls;
+  FloatControls f32_controls;
+  std::optional<FastMath> fast_math;  // The default under SPV_KHR_float_controls2.
+  uint32_t invocations = 512;
+  uint32_t workgroup_size = 64;
+  uint32_t wave_size = 0;  // 0 leaves it to the device.
+};
+
+std::string_view name_of(Op op);
+std::string_view name_of(Scalar scalar);
+std::string name_of(Type type);
+
+constexpr bool is_loop(Op op) { return op == Op::Loop || op == Op::While; }
+constexpr bool opens_block(Op op) { return is_loop(op) || op == Op::If; }
+constexpr bool yields_value(Op op) { return op != Op::EndLoop && op != Op::If && op != Op::EndIf; }
+// The operations that NoContraction applies to.
+constexpr bool is_arithmetic(Op op) { return op >= Op::Add && op <= Op::Neg; }
+// Whether the node computes on floats, so that fast-math flags apply to it.
+bool is_float_operation(const Program& program, const Node& node);
+
+// The first rule of typing or scope that the program breaks.
+std::optional<std::string> why_malformed(const Program& program);
+
+}  // namespace halfwave::check

@@ -1,0 +1,423 @@
+// SPDX-License-Identifier: MIT
+#include "tools/check/program/spirv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "tools/check/program/float_format.h"
+#include "tools/check/program/records.h"
+
+namespace halfwave::check {
+namespace {
+
+using fmt::format;
+
+struct ExecutionMode {
+  std::string_view name;  // Its capability has the same name.
+  unsigned bits;
+};
+
+std::vector<ExecutionMode> float_modes(const Program& program) {
+  std::vector<ExecutionMode> modes;
+  for (Scalar scalar : {Scalar::F16, Scalar::F32, Scalar::F64}) {
+    if (!program.uses(scalar)) continue;
+    const FloatControls& controls = program.controls(scalar);
+    const unsigned bits = bit_size(scalar);
+    if (controls.rounding == Rounding::NearestEven) modes.push_back({"RoundingModeRTE", bits});
+    if (controls.rounding == Rounding::TowardZero) modes.push_back({"RoundingModeRTZ", bits});
+    if (controls.denormals == Denormals::Preserve) modes.push_back({"DenormPreserve", bits});
+    if (controls.denormals == Denormals::Flush) modes.push_back({"DenormFlushToZero", bits});
+    if (controls.preserve_specials) modes.push_back({"SignedZeroInfNanPreserve", bits});
+  }
+  return modes;
+}
+
+bool uses_trinary_minmax(const Program& program) {
+  return program.uses(Op::Min3) || program.uses(Op::Max3) || program.uses(Op::Mid3);
+}
+
+std::set<std::string> capabilities_of(const Program& program) {
+  std::set<std::string> names = {"Shader"};
+  if (program.computes_with(Scalar::F16)) names.insert("Float16");
+  if (program.computes_with(Scalar::I16) || program.computes_with(Scalar::U16)) names.insert("Int16");
+  if (program.computes_with(Scalar::I8) || program.computes_with(Scalar::U8)) names.insert("Int8");
+  if (program.uses(Scalar::F64)) names.insert("Float64");
+  if (program.uses(Scalar::F16) || program.uses(Scalar::I16) || program.uses(Scalar::U16)) {
+    names.insert("StorageBuffer16BitAccess");
+  }
+  if (program.uses(Scalar::I8) || program.uses(Scalar::U8)) names.insert("StorageBuffer8BitAccess");
+  if (program.fast_math) names.insert("FloatControls2");
+  for (const ExecutionMode& mode : float_modes(program)) names.emplace(mode.name);
+  return names;
+}
+
+std::string fast_math_operand(FastMath flags) {
+  static constexpr std::pair<FastMath, std::string_view> kNames[] = {{kNotNan, "NotNaN"},
+                                                                     {kNotInf, "NotInf"},
+                                                                     {kNoSignedZeros, "NSZ"},
+                                                                     {kAllowContract, "AllowContract"},
+                                                                     {kAllowReassoc, "AllowReassoc"},
+                                                                     {kAllowTransform, "AllowTransform"}};
+  std::string text;
+  for (const auto& [flag, name] : kNames) {
+    if ((flags & flag) != 0) text.append(text.empty() ? "" : "|").append(name);
+  }
+  return text.empty() ? "None" : text;
+}
+
+std::string literal_text(Scalar scalar, uint64_t bits) {
+  if (!is_float(scalar)) return std::to_string(integer_value(scalar, bits));
+  const double value = from_bits(scalar, bits);
+  if (std::isfinite(value)) return format("{:a}", value);
+  // The assembler reads the exponent just past the range as infinity or NaN.
+  return format("{}0x1{}p+{}", std::signbit(value) ? "-" : "", std::isnan(value) ? ".8" : "",
+                2 - format_of(scalar).min_exponent);
+}
+
+std::string_view conversion_opcode(Scalar from, Scalar to) {
+  if (is_float(from) && is_float(to)) return "OpFConvert";
+  if (is_float(from)) return is_signed_integer(to) ? "OpConvertFToS" : "OpConvertFToU";
+  if (is_float(to)) return is_signed_integer(from) ? "OpConvertSToF" : "OpConvertUToF";
+  return is_signed_integer(from) ? "OpSConvert" : "OpUConvert";
+}
+
+// For the operations that are one instruction on the node's operands. Extended instructions start with their set.
+std::string_view opcode_of(Op op, Scalar operand) {
+  const auto by_kind = [&](std::string_view real, std::string_view with_sign, std::string_view without_sign) {
+    if (is_float(operand)) return real;
+    return is_signed_integer(operand) ? with_sign : without_sign;
+  };
+  const bool logical = operand == Scalar::Bool;
+  switch (op) {
+    case Op::Add: return is_float(operand) ? "OpFAdd" : "OpIAdd";
+    case Op::Sub: return is_float(operand) ? "OpFSub" : "OpISub";
+    case Op::Mul: return is_float(operand) ? "OpFMul" : "OpIMul";
+    case Op::Fma: return "%glsl Fma";
+    case Op::Dot: return "OpDot";
+    case Op::Neg: return is_float(operand) ? "OpFNegate" : "OpSNegate";
+    case Op::Abs: return is_float(operand) ? "%glsl FAbs" : "%glsl SAbs";
+    case Op::Floor: return "%glsl Floor";
+    case Op::Min: return by_kind("%glsl FMin", "%glsl SMin", "%glsl UMin");
+    case Op::Max: return by_kind("%glsl FMax", "%glsl SMax", "%glsl UMax");
+    case Op::Clamp: return by_kind("%glsl FClamp", "%glsl SClamp", "%glsl UClamp");
+    case Op::NMin: return "%glsl NMin";
+    case Op::NMax: return "%glsl NMax";
+    case Op::NClamp: return "%glsl NClamp";
+    case Op::Min3: return by_kind("%amd FMin3AMD", "%amd SMin3AMD", "%amd UMin3AMD");
+    case Op::Max3: return by_kind("%amd FMax3AMD", "%amd SMax3AMD", "%amd UMax3AMD");
+    case Op::Mid3: return by_kind("%amd FMid3AMD", "%amd SMid3AMD", "%amd UMid3AMD");
+    case Op::Less: return by_kind("OpFOrdLessThan", "OpSLessThan", "OpULessThan");
+    case Op::LessEqual: return by_kind("OpFOrdLessThanEqual", "OpSLessThanEqual", "OpULessThanEqual");
+    case Op::Equal: return is_float(operand) ? "OpFOrdEqual" : "OpIEqual";
+    case Op::Select: return "OpSelect";
+    case Op::And: return logical ? "OpLogicalAnd" : "OpBitwiseAnd";
+    case Op::Or: return logical ? "OpLogicalOr" : "OpBitwiseOr";
+    case Op::Xor: return logical ? "OpLogicalNotEqual" : "OpBitwiseXor";
+    case Op::Not: return logical ? "OpLogicalNot" : "OpNot";
+    case Op::ShiftLeft: return "OpShiftLeftLogical";
+    case Op::ShiftRight: return is_signed_integer(operand) ? "OpShiftRightArithmetic" : "OpShiftRightLogical";
+    case Op::ExtractBits: return is_signed_integer(operand) ? "OpBitFieldSExtract" : "OpBitFieldUExtract";
+    case Op::InsertBits: return "OpBitFieldInsert";
+    case Op::Bitcast: return "OpBitcast";
+    case Op::PackHalf: return "%glsl PackHalf2x16";
+    case Op::UnpackHalf: return "%glsl UnpackHalf2x16";
+    default: return "OpCompositeConstruct";
+  }
+}
+
+class Emitter {
+ public:
+  explicit Emitter(const Program& program) : program_(program) {}
+
+  std::string emit() {
+    declare_builtin("global", "GlobalInvocationId");
+    declare_builtin("local", "LocalInvocationId");
+    declare_builtin("group", "WorkgroupId");
+    if (!program_.inputs.empty()) declare_buffer("inputs", 0, input_layout(program_));
+    declare_buffer("outputs", 1, output_layout(program_));
+    for (Id id = 0; id < program_.nodes.size(); id++) emit_node(id);
+    for (size_t field = 0; field < program_.outputs.size(); field++) {
+      const Id output = program_.outputs[field];
+      const std::string address =
+          access("StorageBuffer", program_.type_of(output), format("%outputs {} %global {}", u32(0), u32(field)));
+      code_ += format("OpStore {} %v{}\n", address, output);
+    }
+    // The preamble may declare constants of its own.
+    const std::string start = preamble();
+    return start + decorations_ + declarations_ +
+           "%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%main = OpFunction %void None %signature\n"
+           "%entry = OpLabel\n" +
+           code_ + "OpReturn\nOpFunctionEnd\n";
+  }
+
+ private:
+  std::string preamble() {
+    std::string text;
+    for (const std::string& capability : capabilities_of(program_)) text += format("OpCapability {}\n", capability);
+    if (program_.fast_math) text += "OpExtension \"SPV_KHR_float_controls2\"\n";
+    if (uses_trinary_minmax(program_)) {
+      text += "OpExtension \"SPV_AMD_shader_trinary_minmax\"\n";
+      text += "%amd = OpExtInstImport \"SPV_AMD_shader_trinary_minmax\"\n";
+    }
+    text += "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel Logical GLSL450\n";
+    text += format("OpEntryPoint GLCompute %main \"main\"{}\n", interface_);
+    text += format("OpExecutionMode %main LocalSize {} 1 1\n", program_.workgroup_size);
+    for (const auto& [name, bits] : float_modes(program_)) text += format("OpExecutionMode %main {} {}\n", name, bits);
+    for (Scalar scalar : {Scalar::F16, Scalar::F32, Scalar::F64}) {
+      if (!program_.fast_math || !program_.uses(scalar)) continue;
+      text += format("OpExecutionModeId %main FPFastMathDefault {} {}\n", type(scalar), u32(*program_.fast_math));
+    }
+    return text;
+  }
+
+  std::string declare(std::string name, std::string_view definition) {
+    if (declared_.insert(name).second) declarations_ += format("{} = {}\n", name, definition);
+    return name;
+  }
+
+  std::string type(Type of) {
+    std::string name = format("%{}", name_of(of));
+    if (declared_.contains(name)) return name;
+    if (of.width > 1) return declare(name, format("OpTypeVector {} {}", type(of.scalar), of.width));
+    if (of.scalar == Scalar::Bool) return declare(name, "OpTypeBool");
+    if (is_float(of.scalar)) return declare(name, format("OpTypeFloat {}", of.bits()));
+    return declare(name, format("OpTypeInt {} {:d}", of.bits(), is_signed_integer(of.scalar)));
+  }
+
+  std::string pointer(std::string_view storage, std::string_view pointee) {
+    return declare(format("{}_in_{}", pointee, storage), format("OpTypePointer {} {}", storage, pointee));
+  }
+
+  std::string scalar_constant(Scalar scalar, uint64_t bits) {
+    if (scalar == Scalar::Bool) return format("OpConstant{} {}", bits != 0 ? "True" : "False", type(scalar));
+    return format("OpConstant {} {}", type(scalar), literal_text(scalar, bits));
+  }
+
+  std::string constant(Scalar scalar, uint64_t bits) {
+    return declare(format("%{}_{:x}", name_of(scalar), bits), scalar_constant(scalar, bits));
+  }
+  std::string u32(uint64_t value) { return constant(Scalar::U32, value); }
+
+  void declare_variable(const std::string& name, std::string_view storage, std::string_view pointee) {
+    declare(name, format("OpVariable {} {}", pointer(storage, pointee), storage));
+    interface_ += format(" {}", name);
+  }
+
+  void declare_builtin(std::string_view name, std::string_view builtin) {
+    const std::string triple = type({Scalar::U32, 3});
+    declare_variable(format("%{}", builtin), "Input", triple);
+    decorations_ += format("OpDecorate %{0} BuiltIn {0}\n", builtin);
+    const std::string loaded = compute(format("OpLoad {} %{}", triple, builtin));
+    code_ += format("%{} = OpCompositeExtract %u32 {} 0\n", name, loaded);
+  }
+
+  void declare_buffer(std::string_view name, unsigned binding, const RecordLayout& layout) {
+    std::string members;
+    for (size_t field = 0; field < layout.fields.size(); field++) {
+      members += format(" {}", type(layout.fields[field]));
+      decorations_ += format("OpMemberDecorate %{}_record {} Offset {}\n", name, field, layout.offsets[field]);
+    }
+    declarations_ += format(
+        "%{0}_record = OpTypeStruct{1}\n%{0}_array = OpTypeRuntimeArray %{0}_record\n"
+        "%{0}_block = OpTypeStruct %{0}_array\n",
+        name, members);
+    declare_variable(format("%{}", name), "StorageBuffer", format("%{}_block", name));
+    decorations_ += format(
+        "OpDecorate %{0}_array ArrayStride {1}\nOpDecorate %{0}_block Block\nOpMemberDecorate %{0}_block 0 Offset 0\n"
+        "OpMemberDecorate %{0}_block 0 {3}\nOpDecorate %{0} DescriptorSet 0\nOpDecorate %{0} Binding {2}\n",
+        name, layout.stride, binding, binding == 0 ? "NonWritable" : "NonReadable");
+  }
+
+  std::string compute(std::string_view instruction) {
+    std::string name = format("%t{}", temporaries_++);
+    code_ += format("{} = {}\n", name, instruction);
+    return name;
+  }
+
+  std::string access(std::string_view storage, Type pointee, std::string_view chain) {
+    return compute(format("OpAccessChain {} {}", pointer(storage, type(pointee)), chain));
+  }
+
+  void define(Id id, std::string_view opcode, std::string_view operands) {
+    const std::string result = type(program_.type_of(id));
+    code_ += opcode.starts_with('%') ? format("%v{} = OpExtInst {} {} {}\n", id, result, opcode, operands)
+                                     : format("%v{} = {} {} {}\n", id, opcode, result, operands);
+  }
+
+  void start_block(std::string label) {
+    code_ += format("{} = OpLabel\n", label);
+    block_ = std::move(label);
+  }
+
+  void emit_node(Id id) {
+    const Node& node = program_.nodes[id];
+    decorate(id, node);
+    switch (node.op) {
+      case Op::Invocation: return define(id, "OpCopyObject", "%global");
+      case Op::GroupStart: return define(id, "OpIMul", format("%group {}", u32(program_.workgroup_size)));
+      case Op::Load: return emit_load(id, node);
+      case Op::Constant: return emit_constant(id, node);
+      case Op::Convert: return emit_conversion(id, node);
+      case Op::Swizzle: return emit_swizzle(id, node);
+      case Op::Exchange: return emit_exchange(id, node);
+      case Op::Loop:
+      case Op::While: return begin_loop(id);
+      case Op::Carry: return;  // The loop's header has it.
+      case Op::EndLoop: return end_loop();
+      case Op::If: return begin_branch(id, node);
+      case Op::EndIf: return end_branch();
+      case Op::Merge:
+        return define(id, "OpPhi", format("%v{} {} %v{} {}", node.operands[0], taken_, node.operands[1], skipped_));
+      default: break;
+    }
+    std::string operands;
+    for (Id operand : node.operands) operands += format("{}%v{}", operands.empty() ? "" : " ", operand);
+    for (uint64_t literal : node.literals) operands += format(" {}", u32(literal));
+    define(id, opcode_of(node.op, program_.type_of(node.operands[0]).scalar), operands);
+  }
+
+  void decorate(Id id, const Node& node) {
+    if (node.relaxed) decorations_ += format("OpDecorate %v{} RelaxedPrecision\n", id);
+    if (!program_.fast_math) {
+      if (node.precise) decorations_ += format("OpDecorate %v{} NoContraction\n", id);
+    } else if (node.precise || node.fast_math) {
+      // FPFastMathDefault excludes NoContraction.
+      const FastMath flags = node.fast_math.value_or(*program_.fast_math) & ~(node.precise ? kRearrange : 0);
+      decorations_ += format("OpDecorate %v{} FPFastMathMode {}\n", id, fast_math_operand(flags));
+    }
+  }
+
+  void emit_load(Id id, const Node& node) {
+    std::string record = format("%v{}", node.operands[0]);
+    const Op source = program_.nodes[node.operands[0]].op;
+    if (source != Op::Invocation && source != Op::GroupStart) {
+      record = compute(format("OpBitwiseAnd %u32 {} {}", record, u32(program_.invocations - 1)));
+    }
+    const std::string block = u32(0);
+    define(id, "OpLoad",
+           access("StorageBuffer", node.type, format("%inputs {} {} {}", block, record, u32(node.literals[0]))));
+  }
+
+  void emit_constant(Id id, const Node& node) {
+    std::string definition = scalar_constant(node.type.scalar, node.literals[0]);
+    if (node.type.width > 1) {
+      definition = format("OpConstantComposite {}", type(node.type));
+      for (uint64_t bits : node.literals) definition += format(" {}", constant(node.type.scalar, bits));
+    }
+    declare(format("%v{}", id), definition);
+  }
+
+  void emit_conversion(Id id, const Node& node) {
+    const Scalar from = program_.type_of(node.operands[0]).scalar;
+    const std::string_view opcode = conversion_opcode(from, node.type.scalar);
+    const std::string operand = format("%v{}", node.operands[0]);
+    if (opcode != "OpUConvert" || !is_signed_integer(node.type.scalar)) return define(id, opcode, operand);
+    // OpUConvert has unsigned results only.
+    const Scalar twin = with_other_sign(node.type.scalar);
+    define(id, "OpBitcast", compute(format("OpUConvert {} {}", type(node.type.with(twin)), operand)));
+  }
+
+  void emit_swizzle(Id id, const Node& node) {
+    std::string operands = format("%v{}", node.operands[0]);
+    if (node.type.width > 1) operands += format(" {}", operands);
+    for (uint64_t component : node.literals) operands += format(" {}", component);
+    define(id, node.type.width > 1 ? "OpVectorShuffle" : "OpCompositeExtract", operands);
+  }
+
+  void emit_exchange(Id id, const Node& node) {
+    const std::string element = type(node.type);
+    const std::string array =
+        declare(format("{}_array", element), format("OpTypeArray {} {}", element, u32(program_.workgroup_size)));
+    const std::string shared = format("%shared{}", id);
+    declare_variable(shared, "Workgroup", array);
+    constexpr uint32_t kWorkgroupScope = 2;
+    constexpr uint32_t kAcquireReleaseWorkgroupMemory = 0x108;
+    const std::string scope = u32(kWorkgroupScope);
+    const std::string barrier = format("OpControlBarrier {0} {0} {1}\n", scope, u32(kAcquireReleaseWorkgroupMemory));
+
+    const std::string own = access("Workgroup", node.type, format("{} %local", shared));
+    code_ += format("OpStore {} %v{}\n{}", own, node.operands[0], barrier);
+    const std::string partner =
+        compute(format("OpBitwiseAnd %u32 %v{} {}", node.operands[1], u32(program_.workgroup_size - 1)));
+    define(id, "OpLoad", access("Workgroup", node.type, format("{} {}", shared, partner)));
+    if (!open_.empty()) code_ += barrier;  // The next pass writes the array again.
+  }
+
+  void begin_loop(Id id) {
+    const std::string before = block_;
+    open_.emplace_back(id, before);
+    code_ += format("OpBranch %header{}\n", id);
+    start_block(format("%header{}", id));
+    define(id, "OpPhi", format("{0} {1} %next{2} %latch{2}", u32(0), before, id));
+    for (Id carry = id + 1; program_.nodes[carry].op == Op::Carry; carry++) {
+      const std::vector<Id>& sources = program_.nodes[carry].operands;
+      define(carry, "OpPhi", format("%v{} {} %v{} %latch{}", sources[0], before, sources[1], id));
+    }
+    const std::string branch = program_.nodes[id].op == Op::While
+                                   ? format("OpBranchConditional {0} %body{1} %exit{1}", has_pass(id, "%v"), id)
+                                   : format("OpBranch %body{}", id);
+    code_ += format("OpLoopMerge %exit{0} %latch{0} DontUnroll\n{1}\n", id, branch);
+    start_block(format("%body{}", id));
+  }
+
+  // Whether the loop runs the pass whose number is in its value of that prefix.
+  std::string has_pass(Id id, std::string_view prefix) {
+    const Node& loop = program_.nodes[id];
+    const std::string count =
+        compute(format("OpExtInst %u32 %glsl UMin %v{} {}", loop.operands[0], u32(loop.literals[0])));
+    return compute(format("OpULessThan {} {}{} {}", type(Scalar::Bool), prefix, id, count));
+  }
+
+  void end_loop() {
+    const Id id = open_.back().first;
+    open_.pop_back();
+    code_ += format("OpBranch %latch{}\n", id);
+    start_block(format("%latch{}", id));
+    code_ += format("%next{0} = OpIAdd %u32 %v{0} {1}\n", id, u32(1));
+    const std::string branch = program_.nodes[id].op == Op::While
+                                   ? format("OpBranch %header{}\n", id)
+                                   : format("OpBranchConditional {0} %header{1} %exit{1}\n", has_pass(id, "%next"), id);
+    code_ += branch;
+    start_block(format("%exit{}", id));
+  }
+
+  void begin_branch(Id id, const Node& node) {
+    open_.emplace_back(id, block_);
+    code_ += format("OpSelectionMerge %merge{0} DontFlatten\nOpBranchConditional %v{1} %then{0} %merge{0}\n", id,
+                    node.operands[0]);
+    start_block(format("%then{}", id));
+  }
+
+  void end_branch() {
+    const Id id = open_.back().first;
+    taken_ = block_;
+    skipped_ = open_.back().second;
+    open_.pop_back();
+    code_ += format("OpBranch %merge{}\n", id);
+    start_block(format("%merge{}", id));
+  }
+
+  const Program& program_;
+  std::string decorations_, declarations_, code_, interface_;
+  std::set<std::string> declared_;
+  unsigned temporaries_ = 0;
+  std::string block_ = "%entry";
+  std::vector<std::pair<Id, std::string>> open_;  // Each open loop or branch, with the block before it.
+  std::string taken_, skipped_;                   // The two blocks that lead to the latest merge.
+};
+
+}  // namespace
+
+std::vector<std::string> features_beyond_capabilities(const Program& program) {
+  std::vector<std::string> names;
+  for (const auto& [name, bits] : float_modes(program)) names.push_back(format("shader{}Float{}", name, bits));
+  if (uses_trinary_minmax(program)) names.emplace_back("VK_AMD_shader_trinary_minmax");
+  return names;
+}
+
+std::string to_spirv_assembly(const Program& program) { return Emitter(program).emit(); }
+
+}  // namespace halfwave::check

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include "tools/check/run/worker.h"
+#include "tools/check/suite/case.h"
+
+namespace halfwave::check {
+
+enum class Status : uint8_t { Pass, Fail, NotSupported };
+std::string_view name_of(Status status);
+
+struct CaseResult {
+  std::string name;
+  Status status = Status::Fail;
+  std::string summary;  // One line.
+  std::string details;
+  std::string listing;  // The shader and its machine code, if they were asked for.
+  std::string log;
+  double seconds = 0;
+};
+
+struct Shard {
+  // From "I/N", with I from 1 to N. Throws std::runtime_error.
+  static Shard parse(const std::string& text);
+
+  size_t index = 0;
+  size_t count = 1;
+};
+
+// The cases that a glob matches, or that lie below the group which it matches. Throws if one matches nothing.
+std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded = {},
+                               Shard shard = {});
+
+CaseResult run_case(const Case& test, Worker& worker, bool with_listing = false);
+
+}  // namespace halfwave::check

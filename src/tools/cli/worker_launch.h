@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+// What `check` and `fuzz` share: how their worker processes reach a device.
+#pragma once
+
+#include "tools/check/run/worker.h"
+#include "tools/cli/driver.h"
+#include "tools/cli/isolate.h"
+
+namespace halfwave::cli {
+
+struct WorkerOptions {
+  std::vector<Option> options();
+  // Throws if the options contradict each other.
+  check::Launch launch(const DriverChoice& driver) const;
+  // The command that chooses the same device again, quoted for a shell.
+  std::string command_line(std::string_view subcommand, const DriverChoice& driver) const;
+  uint32_t threads() const { return jobs > 0 ? jobs : usable_cores(); }
+
+  std::string device;
+  bool system_driver = false;
+  uint32_t jobs = 0;
+  uint32_t timeout = 60;
+};
+
+}  // namespace halfwave::cli
