@@ -38,6 +38,7 @@ subdir('drirc.d')
 
 products = [driver_library]
 if not get_option('driver_only')
+  subdir('src/support')
   subdir('src/vgpu')
   vgpu_library = shared_library('halfwave_vgpu', dependencies: vgpu_shim_dep, install: true, install_dir: private_dir)
   products += vgpu_library

@@ -62,7 +62,7 @@ vgpu_args = cpp.get_supported_arguments(
   '-ftree-vectorize',
   '-Wno-missing-field-initializers',
 )
-vgpu_libraries = [dependency('fmt'), dependency('threads')]
+vgpu_libraries = [support_dep, dependency('threads')]
 vgpu_dep = declare_dependency(
   link_with: static_library(
     'vgpu',

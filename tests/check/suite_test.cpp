@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "support/shard.h"
 #include "tools/check/reference/mismatch.h"
 #include "tools/check/suite/runner.h"
 
@@ -49,10 +50,10 @@ TEST(Suite, ShardsDivideTheSelection) {
   EXPECT_EQ(whole, 17U);
   size_t parts = 0;
   for (const char* shard : {"1/3", "2/3", "3/3"})
-    parts += select_cases({"*.f16.median"}, {}, Shard::parse(shard)).size();
+    parts += support::Shard::parse(shard).of(select_cases({"*.f16.median"})).size();
   EXPECT_EQ(parts, whole);
   for (const char* bad : {"", "1", "0/3", "4/3", "1/0", "1/", "/2", "1/2x", "-1/2"}) {
-    EXPECT_THROW(Shard::parse(bad), std::runtime_error) << bad;
+    EXPECT_THROW(support::Shard::parse(bad), std::runtime_error) << bad;
   }
 }
 

@@ -1,6 +1,6 @@
 # The conformance suite and the fuzzer. Only halfwave-worker calls Vulkan.
 
-check_base_deps = [fmt_dep, dependency('threads'), declare_dependency(include_directories: inc_halfwave)]
+check_base_deps = [support_dep, dependency('threads')]
 
 check_core_library = static_library(
   'check_core',

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "support/shard.h"
 #include "tools/check/report/report.h"
 #include "tools/check/run/in_order.h"
 #include "tools/check/suite/results.h"
@@ -38,7 +39,7 @@ class Check : public Subcommand {
   }
 
   int run() override {
-    const std::vector<check::Case> cases = check::select_cases(patterns_, excluded_, check::Shard::parse(shard_));
+    const std::vector<check::Case> cases = support::Shard::parse(shard_).of(check::select_cases(patterns_, excluded_));
     if (list_) {
       for (const check::Case& test : cases) fmt::print("{}\n", test.name);
       return 0;

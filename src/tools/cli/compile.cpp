@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "support/isolate.h"
+#include "support/memory_file.h"
 #include "tools/cli/diff.h"
 #include "tools/cli/explain.h"
-#include "tools/cli/files.h"
-#include "tools/cli/isolate.h"
 #include "tools/cli/shader_job.h"
 #include "tools/cli/terminal.h"
 
@@ -53,7 +53,7 @@ class Compile : public Subcommand {
     const auto loaded_driver = vulkan::create_instance();
     const std::string gpu = job_.probe();
     try {
-      fmt::print("{}", printable(run_isolated(job_.timeout(), [&] { return describe_file(gpu); })));
+      fmt::print("{}", printable(support::run_isolated(job_.timeout(), [&] { return describe_file(gpu); })));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(path_ + ": " + error.what());
     }
@@ -80,7 +80,7 @@ class Compile : public Subcommand {
     if (diff_) text += format_code_diff(stock.assembly, ours.assembly) + "\n";
     if (explain_) {
       // A compilation of its own, since ACO counts its markers of source lines as instructions.
-      const MemoryFile remarks;
+      const support::MemoryFile remarks;
       compile_with("HALFWAVE_EXPLAIN", remarks.path(), shader);
       text += format_remarks(remarks.contents(), path_) + "\n";
     }

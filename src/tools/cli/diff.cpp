@@ -7,11 +7,13 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "tools/cli/files.h"
+#include "support/memory_file.h"
 #include "tools/stats/comparison.h"
 
 namespace halfwave::cli {
 namespace {
+
+using support::MemoryFile;
 
 constexpr size_t kMaxColumnWidth = 76;
 
@@ -40,7 +42,7 @@ MemoryFile opcode_file(const std::vector<std::string>& lines) {
   std::string opcodes;
   for (const std::string& line : lines) opcodes += line.substr(0, line.find(' ')) + '\n';
   MemoryFile file;
-  if (!write_all(file.descriptor(), opcodes)) throw std::runtime_error("cannot write a temporary file");
+  if (!support::write_all(file.descriptor(), opcodes)) throw std::runtime_error("cannot write a temporary file");
   return file;
 }
 

@@ -3,11 +3,11 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <fstream>
 
+#include "support/child_process.h"
 #include "vgpu/chips.h"
 
 namespace halfwave::cli {
@@ -96,7 +96,7 @@ void use_driver(const DriverChoice& choice) {
   export_driver(choice);
   if (choice.gpu.empty()) return;
   if (!same_chip || preloads != variable("LD_PRELOAD")) {
-    execute(own_command_line());
+    support::execute(own_command_line());
     throw std::runtime_error(fmt::format("cannot restart with the virtual GPU: {}", std::strerror(errno)));
   }
   // The dynamic linker only warns about a preload that fails, and a real GPU would then be used.
@@ -114,14 +114,6 @@ void prepend_to_variable(const char* name, const std::string& item, char separat
   const std::string_view list = variable(name);
   if (list.substr(0, list.find(separator)) == item) return;
   setenv(name, (list.empty() ? item : item + separator + std::string(list)).c_str(), true);
-}
-
-void execute(const std::vector<std::string>& command) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
 }
 
 }  // namespace halfwave::cli

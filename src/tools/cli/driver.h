@@ -32,7 +32,4 @@ void disable_shader_caches();
 // Adds to the front of a variable that holds a list.
 void prepend_to_variable(const char* name, const std::string& item, char separator);
 
-// Replaces this process. Returns only if that fails, with errno set.
-void execute(const std::vector<std::string>& command);
-
 }  // namespace halfwave::cli

@@ -2,13 +2,12 @@
 #include "tools/cli/files.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <system_error>
 
-#include "tools/vulkan/files.h"
+#include "support/memory_file.h"
 
 namespace halfwave::cli {
 namespace {
@@ -34,15 +33,6 @@ mode_t permissions_for(const fs::path& path) {
 
 }  // namespace
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
-}
-
 OutputFile::OutputFile(const fs::path& path, const std::vector<std::string>& inputs) : name_(path), target_(path) {
   if (is_stream(path)) return;
   std::error_code error;
@@ -62,7 +52,7 @@ void OutputFile::write(std::string_view contents) const {
   const int file = in_place ? open(target_.c_str(), O_WRONLY | O_CLOEXEC) : mkostemp(temporary.data(), O_CLOEXEC);
   if (file < 0) cannot_write(name_, errno);
 
-  bool written = write_all(file, contents);
+  bool written = support::write_all(file, contents);
   if (written && !in_place) {
     fchmod(file, permissions_for(target_));  // some file systems have no permissions
     written = fsync(file) == 0 && rename(temporary.c_str(), target_.c_str()) == 0;
@@ -73,17 +63,5 @@ void OutputFile::write(std::string_view contents) const {
   if (!in_place) unlink(temporary.c_str());
   cannot_write(name_, error);
 }
-
-MemoryFile::MemoryFile() : descriptor_(memfd_create("halfwave", MFD_CLOEXEC)) {
-  if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot create a temporary file");
-}
-
-MemoryFile::~MemoryFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-std::string MemoryFile::path() const { return fs::canonical("/proc/self") / "fd" / std::to_string(descriptor_); }
-
-std::string MemoryFile::contents() const { return vulkan::read_file(path(), SIZE_MAX); }
 
 }  // namespace halfwave::cli

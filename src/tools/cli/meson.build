@@ -13,7 +13,6 @@ cli_sources = subcommand_sources + files(
   'driver.cpp',
   'explain.cpp',
   'files.cpp',
-  'isolate.cpp',
   'main.cpp',
   'recording.cpp',
   'report_html.cpp',

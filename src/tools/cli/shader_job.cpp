@@ -8,15 +8,17 @@
 #include <bit>
 #include <cmath>
 
-#include "tools/cli/isolate.h"
-#include "tools/stats/number.h"
+#include "support/isolate.h"
+#include "support/number.h"
+#include "tools/cli/terminal.h"
+#include "tools/vulkan/error.h"
 #include "tools/vulkan/files.h"
 #include "tools/vulkan/requirements.h"
 
 namespace halfwave::cli {
 namespace {
 
-using stats::parse_number;
+using support::parse_number;
 using Kind = vulkan::SpecConstant::Kind;
 
 template <typename Float, typename Bits>
@@ -115,10 +117,14 @@ void ShaderJob::prepare() {
 }
 
 std::string ShaderJob::probe() const {
-  return run_isolated(timeout_, [&] {
-    const vulkan::Device device;
-    vulkan::require_wave_size(device, wave_size_);
-    return fmt::format("{}, {}", device.name(), device.driver_info());
+  return support::run_isolated(timeout_, [&] {
+    try {
+      const vulkan::Device device;
+      vulkan::require_wave_size(device, wave_size_);
+      return fmt::format("{}, {}", device.name(), device.driver_info());
+    } catch (const vulkan::NoGpu& error) {
+      throw std::runtime_error(describe(error));
+    }
   });
 }
 
@@ -155,7 +161,8 @@ stats::Row ShaderJob::compile(const vulkan::Device& device, const vulkan::Shader
 
 vulkan::Device open_device() {
   vulkan::Device device;
-  device.on_invalid_spirv([](const std::string& cause) { fail_job("invalid SPIR-V, says the driver: " + cause); });
+  device.on_invalid_spirv(
+      [](const std::string& cause) { support::fail_job("invalid SPIR-V, says the driver: " + cause); });
   return device;
 }
 

@@ -6,18 +6,19 @@
 #include <algorithm>
 #include <set>
 
+#include "support/cores.h"
+#include "support/isolate.h"
+#include "support/memory_file.h"
+#include "support/shard.h"
 #include "tools/cli/files.h"
-#include "tools/cli/isolate.h"
 #include "tools/cli/shader_job.h"
 #include "tools/cli/terminal.h"
-#include "tools/stats/number.h"
 #include "tools/vulkan/files.h"
 
 namespace halfwave::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using stats::parse_number;
 
 constexpr uint32_t kMaxJobs = 256;
 
@@ -45,18 +46,6 @@ std::vector<std::string> find_shaders(const std::vector<std::string>& paths) {
   return {files.begin(), files.end()};
 }
 
-std::vector<std::string> take_shard(const std::vector<std::string>& files, const std::string& shard) {
-  const size_t slash = std::min(shard.find('/'), shard.size());
-  const uint32_t index = parse_number<uint32_t>(shard.substr(0, slash)).value_or(0);
-  const uint32_t count = slash < shard.size() ? parse_number<uint32_t>(shard.substr(slash + 1)).value_or(0) : 0;
-  if (index < 1 || index > count) {
-    throw std::runtime_error(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
-  }
-  std::vector<std::string> taken;
-  for (size_t i = index - 1; i < files.size(); i += count) taken.push_back(files[i]);
-  return taken;
-}
-
 class Stats : public Subcommand {
  public:
   std::vector<Option> options() override {
@@ -73,7 +62,7 @@ class Stats : public Subcommand {
   int run() override {
     job_.prepare();
     const std::vector<std::string> found = find_shaders(paths_);
-    const std::vector<std::string> files = take_shard(found, shard_);
+    const std::vector<std::string> files = support::Shard::parse(shard_).of(found);
     if (vulkan::has_shader_extension(output_))
       throw std::runtime_error("will not write a CSV to the shader " + output_);
     const OutputFile output(output_, found);
@@ -125,10 +114,10 @@ class Stats : public Subcommand {
   std::vector<stats::Row> compile_all(const std::vector<std::string>& files, size_t& failures) const {
     std::vector<stats::Row> rows;
     Progress progress(files.size());
-    const JobLimits limits{std::min(jobs_ > 0 ? jobs_ : usable_cores(), kMaxJobs), job_.timeout()};
-    run_isolated(
+    const support::JobLimits limits{std::min(jobs_ > 0 ? jobs_ : support::usable_cores(), kMaxJobs), job_.timeout()};
+    support::run_isolated(
         files.size(), limits, [&](size_t index) { return compile_file(files[index]); },
-        [&](size_t index, const Outcome& outcome) {
+        [&](size_t index, const support::Outcome& outcome) {
           if (outcome.succeeded) {
             std::ranges::move(stats::parse_csv(outcome.text), std::back_inserter(rows));
           } else {
@@ -147,7 +136,7 @@ class Stats : public Subcommand {
   std::string output_;
   std::string shard_ = "1/1";
   uint32_t jobs_ = 0;
-  std::optional<MemoryFile> used_constants_;  // a byte for each --spec, which the child processes set
+  std::optional<support::MemoryFile> used_constants_;  // a byte for each --spec, which the child processes set
 };
 
 Registration<Stats> registration("stats", "Compile files and folders of shaders, and write their statistics as CSV");

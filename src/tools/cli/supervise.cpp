@@ -10,10 +10,9 @@
 #include <csignal>
 #include <cstring>
 #include <optional>
-#include <system_error>
 #include <utility>
 
-#include "tools/cli/driver.h"
+#include "support/child_process.h"
 #include "tools/cli/terminal.h"
 
 namespace halfwave::cli {
@@ -52,7 +51,7 @@ void wait_for_orphans(const sigset_t& signals, const std::string& name) {
 }  // namespace
 
 int become(const std::vector<std::string>& command) {
-  execute(command);
+  support::execute(command);
   const int error = errno;
   complain(fmt::format("cannot run {}: {}", command.front(), std::strerror(error)));
   return error == ENOENT ? 127 : 126;
@@ -62,15 +61,12 @@ int supervise(const std::vector<std::string>& command) {
   const sigset_t signals = watched_signals();
   sigset_t original_mask;
   sigprocmask(SIG_BLOCK, &signals, &original_mask);
-  std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child == 0) {
+  const pid_t child = support::fork_child([&] {
     sigprocmask(SIG_SETMASK, &original_mask, nullptr);
-    _exit(become(command));
-  }
+    return become(command);
+  });
 
   std::optional<int> status;
   bool interrupted = false;

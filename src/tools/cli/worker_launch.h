@@ -2,9 +2,9 @@
 // What `check` and `fuzz` share: how their worker processes reach a device.
 #pragma once
 
+#include "support/cores.h"
 #include "tools/check/run/worker.h"
 #include "tools/cli/driver.h"
-#include "tools/cli/isolate.h"
 
 namespace halfwave::cli {
 
@@ -14,7 +14,7 @@ struct WorkerOptions {
   check::Launch launch(const DriverChoice& driver) const;
   // The command that chooses the same device again, quoted for a shell.
   std::string command_line(std::string_view subcommand, const DriverChoice& driver) const;
-  uint32_t threads() const { return jobs > 0 ? jobs : usable_cores(); }
+  uint32_t threads() const { return jobs > 0 ? jobs : support::usable_cores(); }
 
   std::string device;
   bool system_driver = false;

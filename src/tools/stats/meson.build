@@ -3,8 +3,8 @@ stats_dep = declare_dependency(
   link_with: static_library(
     'stats',
     files('comparison.cpp', 'parse_csv.cpp', 'write_csv.cpp'),
-    dependencies: [vulkan_queries_dep, fmt_dep, cpp.find_library('csv')],
+    dependencies: [vulkan_queries_dep, support_dep],
     gnu_symbol_visibility: 'hidden',
   ),
-  dependencies: [vulkan_queries_dep, fmt_dep],
+  dependencies: [vulkan_queries_dep, support_dep],
 )

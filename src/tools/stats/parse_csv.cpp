@@ -1,22 +1,20 @@
 // SPDX-License-Identifier: MIT
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
-#include <memory>
 #include <stdexcept>
 
-#include "tools/stats/number.h"
+#include "support/csv_records.h"
+#include "support/number.h"
 #include "tools/stats/row.h"
 
 namespace halfwave::stats {
 namespace {
 
-using Cells = std::vector<std::string>;
+using support::Cells;
+using support::parse_number;
 
-constexpr size_t kMaxColumns = 256;
 constexpr std::string_view kNotStatistics = "not a statistics file: no row has a column called 'Pipeline hash'";
 
 // A spreadsheet writes the separator of its locale, so take the one that the header uses.
@@ -53,52 +51,11 @@ std::optional<uint64_t> parse_count(std::string_view text, char decimal_mark) {
   return parse_number<uint64_t>(text);
 }
 
-// Calls `visit` with the cells of each row.
-void for_each_record(std::string_view text, char separator, const std::function<void(Cells&)>& visit) {
-  struct State {
-    Cells cells;
-    std::vector<Cells> records;
-  } state;
-  const auto on_cell = [](void* data, size_t size, void* user) {
-    Cells& cells = static_cast<State*>(user)->cells;
-    if (cells.size() <= kMaxColumns) cells.emplace_back(static_cast<const char*>(data), size);
-  };
-  const auto on_record = [](int, void* user) {
-    State& self = *static_cast<State*>(user);
-    self.records.push_back(std::move(self.cells));
-    self.cells.clear();
-  };
-  const auto deliver = [&] {
-    for (Cells& cells : state.records) visit(cells);
-    state.records.clear();
-  };
-
-  csv_parser parser;
-  csv_init(&parser, CSV_STRICT_FINI | CSV_STRICT | CSV_APPEND_NULL);
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> cleanup(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_space_func(&parser, [](unsigned char c) -> int { return c == ' '; });
-
-  // Exceptions must not pass through libcsv, so records are delivered between blocks.
-  constexpr size_t kBlockBytes = 1 << 16;
-  bool well_formed = true;
-  for (size_t at = 0; well_formed && at < text.size(); at += kBlockBytes) {
-    const std::string_view block = text.substr(at, kBlockBytes);
-    well_formed = csv_parse(&parser, block.data(), block.size(), on_cell, on_record, &state) == block.size();
-    deliver();
-  }
-  if (!well_formed || csv_fini(&parser, on_cell, on_record, &state) != 0) {
-    throw std::runtime_error("a quotation mark is stray or never closed");
-  }
-  deliver();
-}
-
 class Parser {
  public:
   explicit Parser(char separator) : decimal_mark_(separator == ';' ? ',' : '.') {}
 
   void add(Cells& cells) {
-    if (cells.size() > kMaxColumns) throw std::runtime_error(fmt::format("more than {} columns", kMaxColumns));
     if (std::ranges::all_of(cells, &std::string::empty)) return;
     if (std::ranges::find(cells, kColumnNames[kHash]) != cells.end()) return read_header(cells);
     if (!header_.empty()) read_row(cells);  // what comes before the header is a title
@@ -197,7 +154,7 @@ std::vector<Row> parse_csv(std::string_view text) {
   Parser parser(separator);
   size_t row = 1;
   try {
-    for_each_record(text, separator, [&](Cells& cells) {
+    support::for_each_record(text, separator, [&](Cells& cells) {
       parser.add(cells);
       row++;
     });

@@ -6,7 +6,6 @@ vulkan_headers_dep = declare_dependency(
   dependencies: declare_dependency(include_directories: mesa.get_variable('inc_include')).as_system(),
   compile_args: '-Wno-missing-field-initializers',
 )
-fmt_dep = dependency('fmt')
 
 # Each comes from .deps if scripts/lib/shader-tools.sh has built it there, else from the system.
 shader_tools_prefix = meson.project_source_root() / '.deps'

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "vgpu/device/gpu.h"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
+#include "support/cores.h"
+#include "support/number.h"
 #include "vgpu/isa/fault.h"
 
 namespace halfwave::vgpu {
@@ -20,17 +19,9 @@ std::string_view variable(const char* name) {
 u64 positive_variable(const char* name, u64 if_unset) {
   const std::string_view text = variable(name);
   if (text.empty()) return if_unset;
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value == 0) {
-    throw Fault("{} is '{}', but must be a positive whole number", name, text);
-  }
+  const u64 value = support::parse_number<u64>(text).value_or(0);
+  if (value == 0) throw Fault("{} is '{}', but must be a positive whole number", name, text);
   return value;
-}
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 }  // namespace
@@ -38,7 +29,7 @@ unsigned usable_cores() {
 Settings Settings::from_environment() {
   Settings settings;
   settings.budget = positive_variable("HALFWAVE_BUDGET", settings.budget);
-  settings.threads = std::min<u64>(positive_variable("HALFWAVE_THREADS", usable_cores()), CPU_SETSIZE);
+  settings.threads = std::min<u64>(positive_variable("HALFWAVE_THREADS", support::usable_cores()), CPU_SETSIZE);
   settings.profile_path = variable("HALFWAVE_PROFILE");
   return settings;
 }

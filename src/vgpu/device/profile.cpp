@@ -7,9 +7,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <numeric>
 
+#include "support/csv_records.h"
+#include "support/number.h"
 #include "vgpu/isa/fault.h"
 
 namespace halfwave::vgpu {
@@ -55,14 +56,6 @@ class LockedFile {
   int fd_;
 };
 
-u64 take_number(std::string_view& text, int base = 10) {
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  if (error != std::errc() || end == text.end()) throw Fault("the profile file holds something other than a profile");
-  text = {end + 1, text.end()};
-  return value;
-}
-
 }  // namespace
 
 Work& Work::operator+=(const Work& more) {
@@ -87,13 +80,19 @@ void Profile::add(u64 shader_hash, unsigned lanes, const Work& work) {
 
 void Profile::add_csv(std::string_view text) {
   if (text.starts_with(kHeader)) text.remove_prefix(kHeader.size());
-  while (!text.empty()) {
-    Entry& entry = entries_.emplace_back();
-    entry.shader_hash = take_number(text, 16);
-    entry.lanes = take_number(text);
-    for (u64* count : {&entry.work.dispatches, &entry.work.waves, &entry.work.invocations}) *count = take_number(text);
-    take_number(text);  // The total
-    for (u64& count : entry.work.instructions) count = take_number(text);
+  try {
+    support::for_each_record(text, ',', [&](const support::Cells& cells) {
+      size_t column = 0;
+      const auto next = [&](int base = 10) { return support::parse_number<u64>(cells.at(column++), base).value(); };
+      Entry& entry = entries_.emplace_back();
+      entry.shader_hash = next(16);
+      entry.lanes = next();
+      for (u64* count : {&entry.work.dispatches, &entry.work.waves, &entry.work.invocations}) *count = next();
+      next();  // The total
+      for (u64& count : entry.work.instructions) count = next();
+    });
+  } catch (const std::exception&) {
+    throw Fault("the profile file holds something other than a profile");
   }
 }
 

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <sstream>
 #include <stdexcept>
 
+#include "support/number.h"
 #include "tools/check/program/float_format.h"
 
 namespace halfwave::check {
@@ -45,11 +45,9 @@ std::string node_line(const Node& node) {
 template <typename Number>
 Number parse_number(std::string_view word) {
   const bool hex = word.starts_with("0x");
-  const char* end = word.data() + word.size();
-  Number number = 0;
-  const auto [stop, error] = std::from_chars(word.data() + (hex ? 2 : 0), end, number, hex ? 16 : 10);
-  if (error != std::errc() || stop != end) throw std::runtime_error(format("expected a number, not '{}'", word));
-  return number;
+  const std::optional<Number> number = support::parse_number<Number>(word.substr(hex ? 2 : 0), hex ? 16 : 10);
+  if (!number) throw std::runtime_error(format("expected a number, not '{}'", word));
+  return *number;
 }
 
 Id parse_id(std::string_view word) {

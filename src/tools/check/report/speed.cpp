@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
-#include <sstream>
 
+#include "support/csv_records.h"
 #include "tools/check/report/kernels.h"
 #include "tools/check/report/report.h"
 
@@ -55,19 +55,13 @@ std::string time_on_device(const Subject& subject, const std::vector<std::string
 }
 
 double column_total(const std::string& csv, std::string_view column) {
-  std::istringstream lines(csv);
-  std::string header;
-  std::getline(lines, header);
-  const size_t start = header.find(fmt::format(",{},", column));
-  if (start == std::string::npos) throw std::runtime_error("the virtual GPU wrote no profile");
-  const auto skipped = std::count(header.begin(), header.begin() + start, ',') + 1;
+  std::optional<size_t> position;
   double total = 0;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream cells(line);
-    std::string cell;
-    for (int n = 0; n <= skipped; n++) std::getline(cells, cell, ',');
-    total += std::stod(cell);
-  }
+  support::for_each_record(csv, ',', [&](const support::Cells& cells) {
+    if (position) total += std::stod(cells.at(*position));
+    if (!position) position = std::ranges::find(cells, column) - cells.begin();
+  });
+  if (!position) throw std::runtime_error("the virtual GPU wrote no profile");
   return total;
 }
 
@@ -76,11 +70,11 @@ std::string count_on_virtual_gpu(const Subject& subject, const std::vector<std::
   std::vector<double> all;
   std::vector<double> vector_alu;
   for (const std::string& mode : modes) {
-    LogFile profile;
+    const support::MemoryFile profile;
     Launch launch = subject.in_mode(mode);
-    launch.variables = {fmt::format("HALFWAVE_PROFILE=/proc/{}/fd/{}", getpid(), profile.descriptor())};
+    launch.variables = {"HALFWAVE_PROFILE=" + profile.path()};
     Worker(launch).time_kernel(kernel, kSmallestKernelSize, 1);
-    const std::string csv = profile.take();
+    const std::string csv = profile.contents();
     all.push_back(column_total(csv, "Instructions"));
     vector_alu.push_back(column_total(csv, "VALU"));
   }

@@ -2,14 +2,15 @@
 #include "tools/check/run/worker.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 #include <sstream>
+#include <system_error>
+#include <utility>
 
+#include "support/child_process.h"
 #include "tools/check/program/text.h"
 
 namespace halfwave::check {
@@ -23,12 +24,6 @@ std::vector<std::string> lines_of(const std::string& text) {
 }
 
 Outcome outcome_of(const Message& reply) { return static_cast<Outcome>(reply.at(kOutcome).at(0)); }
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t n = 0; n < words.size(); n++) pointers[n] = words[n].data();
-  return pointers;
-}
 
 bool mentions(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
@@ -68,7 +63,6 @@ Worker::~Worker() {
 }
 
 void Worker::start() {
-  std::signal(SIGCHLD, SIG_DFL);  // If it is inherited as ignored, the status is lost.
   int sockets[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot create a socket");
@@ -76,24 +70,14 @@ void Worker::start() {
   std::vector<std::string> words = launch_.command;
   words.push_back(launch_.device_name);
   if (launch_.count_rewrites) words.emplace_back("count-rewrites");
-  std::vector<std::string> variables = launch_.variables;  // The first of two with one name counts.
-  for (char** variable = environ; *variable != nullptr; variable++) variables.emplace_back(*variable);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, sockets[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, log_.descriptor(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, log_.descriptor(), STDERR_FILENO);
-  const int error = posix_spawn(&process_, words[0].c_str(), &actions, nullptr, pointers_to(words).data(),
-                                pointers_to(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
+  try {
+    process_ = support::spawn_child(words, launch_.variables, sockets[1], log_.descriptor());
+  } catch (const std::system_error&) {
+    for (const int socket : sockets) close(socket);
+    throw;
+  }
   close(sockets[1]);
   socket_ = sockets[0];
-  if (error != 0) {
-    close(socket_);
-    process_ = 0;
-    throw std::system_error(error, std::generic_category(), "cannot start " + words[0]);
-  }
 
   const std::optional<Message> greeting = receive();
   if (!greeting || !greeting->at(kGreetingError).empty()) {
@@ -122,13 +106,9 @@ std::optional<Message> Worker::receive() {
 std::string Worker::stop(bool kill_it) {
   close(socket_);
   if (kill_it) kill(process_, SIGKILL);
-  int status = 0;
-  while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
-  }
-  process_ = 0;
+  const support::Ending ending = support::wait_for_child(std::exchange(process_, 0));
   if (timed_out_) return fmt::format("no answer in {} s; --timeout sets the limit", launch_.timeout_seconds);
-  if (WIFSIGNALED(status)) return fmt::format("the driver crashed: {}", strsignal(WTERMSIG(status)));
-  return fmt::format("the worker exited with status {}", WEXITSTATUS(status));
+  return ending.describe("the driver");
 }
 
 Message Worker::ask(const Message& request) {

@@ -5,9 +5,9 @@
 
 #include <set>
 
+#include "support/memory_file.h"
 #include "tools/check/program/records.h"
 #include "tools/check/reference/contract.h"
-#include "tools/check/run/log_file.h"
 #include "tools/check/run/protocol.h"
 
 namespace halfwave::check {
@@ -66,7 +66,7 @@ class Worker {
 
   Launch launch_;
   DeviceInfo device_;
-  LogFile log_;
+  support::MemoryFile log_;
   pid_t process_ = 0;
   int socket_ = -1;
   bool timed_out_ = false;

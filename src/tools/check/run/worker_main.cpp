@@ -2,16 +2,17 @@
 // halfwave-worker DEVICE_NAME [count-rewrites]: runs the programs that arrive on the socket at standard input.
 #include <fmt/core.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
-#include <sstream>
 
+#include "support/memory_file.h"
+#include "support/remarks.h"
 #include "tools/check/program/records.h"
 #include "tools/check/program/spirv.h"
 #include "tools/check/program/text.h"
 #include "tools/check/report/kernels.h"
-#include "tools/check/run/log_file.h"
 #include "tools/check/run/protocol.h"
 #include "tools/vulkan/dispatch.h"
 #include "tools/vulkan/error.h"
@@ -19,14 +20,10 @@
 namespace halfwave::check {
 namespace {
 
-// The second column of the driver's remarks of one kind, one to a line.
-std::string rules_of_kind(const std::string& remarks, std::string_view wanted) {
+// One to a line.
+std::string rules_of(const std::vector<support::Remark>& remarks) {
   std::string rules;
-  std::istringstream lines(remarks);
-  for (std::string kind, rule, rest; std::getline(lines, kind, '\t') && std::getline(lines, rule, '\t');) {
-    if (kind == wanted) rules.append(rule).append("\n");
-    std::getline(lines, rest);
-  }
+  for (const support::Remark& remark : remarks) rules.append(remark.rule).append("\n");
   return rules;
 }
 
@@ -42,7 +39,7 @@ Message greet(const vulkan::Device& device, const std::string& remarks) {
   for (const std::string& feature : device.supported()) greeting[kFeatures].append(feature).append("\n");
   if (device.supports_wave_size(32)) greeting[kFeatures].append(kWave32).append("\n");
   if (device.supports_wave_size(64)) greeting[kFeatures].append(kWave64).append("\n");
-  greeting[kRules] = rules_of_kind(remarks, "rule");
+  greeting[kRules] = rules_of(support::Remarks::parse(remarks).rules);
   return greeting;
 }
 
@@ -104,8 +101,8 @@ Message answer(const vulkan::Device& device, const Message& request) {
 
 int serve(const char* device_name, bool count_rewrites) {
   setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true", 0);  // Each worker would print it again.
-  LogFile remarks;
-  if (count_rewrites) setenv("HALFWAVE_EXPLAIN", fmt::format("/proc/self/fd/{}", remarks.descriptor()).c_str(), 1);
+  support::MemoryFile remarks;
+  if (count_rewrites) setenv("HALFWAVE_EXPLAIN", remarks.path().c_str(), 1);
   Message refusal(kGreetingSize);
   try {
     // Validation layers object to any extension that is newer than they are.
@@ -114,7 +111,7 @@ int serve(const char* device_name, bool count_rewrites) {
     send_message(STDIN_FILENO, greet(device, remarks.take()));
     while (const std::optional<Message> request = receive_message(STDIN_FILENO)) {
       Message reply = answer(device, *request);
-      reply[kRewrites] = rules_of_kind(remarks.take(), "rewrite");
+      reply[kRewrites] = rules_of(support::Remarks::parse(remarks.take()).rewrites);
       send_message(STDIN_FILENO, reply);
     }
     return 0;

@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "tools/check/program/spirv.h"
 #include "tools/check/reference/mismatch.h"
@@ -61,20 +60,7 @@ std::string_view name_of(Status status) {
   return kNames[static_cast<size_t>(status)];
 }
 
-Shard Shard::parse(const std::string& text) {
-  const char* end = text.data() + text.size();
-  size_t number = 0;
-  size_t total = 0;
-  const char* slash = std::from_chars(text.data(), end, number).ptr;
-  const bool is_complete = *slash == '/' && std::from_chars(slash + 1, end, total).ptr == end;
-  if (!is_complete || number < 1 || number > total) {
-    throw std::runtime_error(fmt::format("--shard takes I/N with I from 1 to N, as in 2/4, not '{}'", text));
-  }
-  return {number - 1, total};
-}
-
-std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded,
-                               Shard shard) {
+std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded) {
   std::vector<Case> cases = all_cases();
   for (const auto* list : {&patterns, &excluded}) {
     for (const std::string& pattern : *list) {
@@ -83,14 +69,13 @@ std::vector<Case> select_cases(const std::vector<std::string>& patterns, const s
     }
   }
   std::vector<Case> selected;
-  size_t position = 0;
   for (Case& test : cases) {
     const auto names_it = [&](const std::string& pattern) { return matches(pattern, test.name); };
     if ((!patterns.empty() && std::ranges::none_of(patterns, names_it)) || std::ranges::any_of(excluded, names_it))
       continue;
-    if (position++ % shard.count == shard.index) selected.push_back(std::move(test));
+    selected.push_back(std::move(test));
   }
-  if (position == 0) throw std::runtime_error("every selected case is excluded");
+  if (selected.empty()) throw std::runtime_error("every selected case is excluded");
   return selected;
 }
 

@@ -19,17 +19,8 @@ struct CaseResult {
   double seconds = 0;
 };
 
-struct Shard {
-  // From "I/N", with I from 1 to N. Throws std::runtime_error.
-  static Shard parse(const std::string& text);
-
-  size_t index = 0;
-  size_t count = 1;
-};
-
 // The cases that a glob matches, or that lie below the group which it matches. Throws if one matches nothing.
-std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded = {},
-                               Shard shard = {});
+std::vector<Case> select_cases(const std::vector<std::string>& patterns, const std::vector<std::string>& excluded = {});
 
 CaseResult run_case(const Case& test, Worker& worker, bool with_listing = false);
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace halfwave::stats {
+namespace halfwave::support {
 
 // The whole of `text` as a number that fits the type, whatever the locale.
 template <typename Number, typename... Base>
@@ -16,4 +16,4 @@ std::optional<Number> parse_number(std::string_view text, Base... base) {
   return value;
 }
 
-}  // namespace halfwave::stats
+}  // namespace halfwave::support

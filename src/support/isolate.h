@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-namespace halfwave::cli {
+namespace halfwave::support {
 
 struct Outcome {
   bool succeeded;
@@ -28,6 +28,4 @@ std::string run_isolated(uint32_t seconds, const std::function<std::string()>& j
 // Ends the current job as an exception would, from where none can be thrown.
 [[noreturn]] void fail_job(const std::string& message);
 
-uint32_t usable_cores();
-
-}  // namespace halfwave::cli
+}  // namespace halfwave::support
