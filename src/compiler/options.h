@@ -1,11 +1,39 @@
 // SPDX-License-Identifier: MIT
 
-// The type that Mesa carries for us without looking inside.
+// What the user asked of the compiler, and for which chip. Mesa carries this for us without looking inside.
 
 #pragma once
 
-#include "compiler/hooks/settings.h"
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "compiler/rules.h"
 #include "compiler/target/chip.h"
+
+namespace halfwave {
+
+enum class Mode { Off, Safe, Fast };
+
+// What HALFWAVE_DEBUG=no-NAME turns off.
+struct PassName {
+  std::string_view name;
+  std::string_view summary;
+};
+
+struct Settings {
+  Mode mode = Mode::Safe;
+  std::vector<std::string_view> disabled_passes;
+  bool dump_nir = false;
+  // Null if nobody asked for an explanation.
+  std::shared_ptr<Remarks> remarks;
+
+  bool runs(const PassName& pass) const { return std::ranges::count(disabled_passes, pass.name) == 0; }
+  bool is_fast() const { return mode == Mode::Fast; }
+};
+
+}  // namespace halfwave
 
 struct halfwave_options {
   halfwave::Settings settings;

@@ -106,4 +106,25 @@ constexpr bool rules_are_in_order() {
 }
 static_assert(rules_are_in_order());
 
+// Why a rewrite was not made, and what the shader's author can do about it.
+struct Refusal {
+  std::string_view reason;
+  std::string_view remedy;
+
+  bool operator==(const Refusal&) const = default;
+};
+
+struct SourceLine {
+  std::string_view file;
+  unsigned number = 0;
+};
+
+// Hears of each rewrite that is made or refused, from any thread.
+class Remarks {
+ public:
+  virtual ~Remarks() = default;
+  virtual void made(Rule rule, SourceLine line) = 0;
+  virtual void missed(Rule rule, SourceLine line, const Refusal& refusal) = 0;
+};
+
 }  // namespace halfwave

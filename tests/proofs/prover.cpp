@@ -2,10 +2,6 @@
 
 #include "prover.h"
 
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 #include <memory>
 
 #include "compiler/analysis/float_rules.h"
@@ -41,25 +37,22 @@ Shader build(const Conditions& conditions, const Source& source) {
   return {builder.shader, ralloc_free};
 }
 
+struct AppliedRules : Remarks {
+  void made(Rule rule, SourceLine /*line*/) override { rules.insert(rule); }
+  void missed(Rule /*rule*/, SourceLine /*line*/, const Refusal& /*refusal*/) override {}
+
+  std::set<Rule> rules;
+};
+
 // Returns the rules that were applied.
 std::set<Rule> lower(const Conditions& conditions, nir_shader* nir) {
-  const std::string remarks = testing::TempDir() + "halfwave-proof-" + std::to_string(getpid());
-  halfwave_options options{{}, &*std::ranges::find(supported_chips(), conditions.chip, &Chip::name)};
-  options.settings.mode = conditions.mode;
-  options.settings.explain_path = remarks;
-
-  const halfwave_stage stage{&options, nir, 64, true};
-  lower_before_algebraic(stage);
-  lower_after_algebraic(stage);
-  lower_after_vectorize(stage);
-
-  std::set<Rule> applied;
-  std::ifstream file(remarks);
-  for (std::string kind, name, rest; file >> kind >> name && std::getline(file, rest);) {
-    if (kind == "rewrite") applied.insert(std::ranges::find(kRules, name, &RuleInfo::name)->rule);
+  const auto applied = std::make_shared<AppliedRules>();
+  const halfwave_options options{{.mode = conditions.mode, .remarks = applied},
+                                 &*std::ranges::find(supported_chips(), conditions.chip, &Chip::name)};
+  for (const Point point : {Point::BeforeAlgebraic, Point::AfterAlgebraic, Point::AfterVectorize}) {
+    run_nir_passes({&options, nir, 64, true}, point);
   }
-  std::filesystem::remove(remarks);
-  return applied;
+  return applied->rules;
 }
 
 // Inputs, in hex, on which the second shader does not give what the first defines.

@@ -11,8 +11,7 @@
 #include <set>
 #include <span>
 
-#include "compiler/hooks/settings.h"
-#include "compiler/rules.h"
+#include "compiler/options.h"
 #include "nir_builder.h"
 #include "semantics.h"
 

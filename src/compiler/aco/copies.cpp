@@ -106,6 +106,7 @@ class Copier {
     if (parts.size() == instr->operands.size()) return false;
 
     const aco::Definition whole = instr->definitions[0];
+    assert(offset == whole.bytes());
     if (parts.size() == 1) {
       instr = std::move(before.back());
       before.pop_back();

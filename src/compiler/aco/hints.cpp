@@ -5,17 +5,15 @@
 #include <algorithm>
 
 #include "aco_ir.h"
-#include "compiler/options.h"
+#include "compiler/aco/pipeline.h"
+#include "compiler/target/tuning.h"
 #include "halfwave/aco_hooks.h"
 
 namespace halfwave {
 namespace {
 
-constexpr int kManyWideLoads = 32;
-constexpr int kRoomForWideLoads = 8;
-
 bool gives_hints(const aco::Program* program) {
-  return program->halfwave && program->halfwave->settings.runs(Pass::Copies);
+  return program->halfwave && program->halfwave->settings.runs(machine::kCopiesPass);
 }
 
 }  // namespace
@@ -27,9 +25,10 @@ int vgprs_kept_from_scheduler(const aco::Program* program) {
     return instr->isDS() && !instr->definitions.empty() && instr->definitions[0].size() > 1;
   };
   const auto streams_from_lds = [&](const aco::Block& block) {
-    return block.loop_nest_depth > 0 && std::ranges::count_if(block.instructions, is_wide_lds_load) >= kManyWideLoads;
+    return block.loop_nest_depth > 0 &&
+           std::ranges::count_if(block.instructions, is_wide_lds_load) >= tuning::kManyWideLoads;
   };
-  return gives_hints(program) && std::ranges::any_of(program->blocks, streams_from_lds) ? kRoomForWideLoads : 0;
+  return gives_hints(program) && std::ranges::any_of(program->blocks, streams_from_lds) ? tuning::kRoomForWideLoads : 0;
 }
 
 // ACO gives this hint only where it allows a shorter encoding. Without it, a loop's accumulators wander

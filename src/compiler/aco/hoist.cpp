@@ -7,10 +7,11 @@
 // the shader keeps its waves. The same instructions compute the same values, on more lanes at most.
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "compiler/aco/pass.h"
+#include "compiler/target/frequency.h"
+#include "compiler/target/tuning.h"
 
 namespace halfwave::machine {
 namespace {
@@ -18,8 +19,6 @@ namespace {
 using aco::aco_opcode;
 using aco::Instruction;
 
-// The body must be expected to run this many times for each entry to the loop.
-constexpr double kMinRuns = 2;
 constexpr std::size_t kMaxConeSize = 32;
 
 bool reads_other_lanes(const Instruction& instr) {
@@ -56,11 +55,8 @@ bool is_movable(const Instruction& instr, const std::vector<std::uint16_t>& uses
          std::all_of(instr.definitions.begin() + 1, instr.definitions.end(), is_unused);
 }
 
-// By ACO's guesses.
-double runs_per_entry(const aco::Block& block, const aco::Block& preheader) {
-  return std::max(16 >> (preheader.loop_nest_depth + 1), 2) *
-         std::pow(0.5, block.uniform_if_depth - preheader.uniform_if_depth) *
-         std::pow(0.75, block.divergent_if_logical_depth - preheader.divergent_if_logical_depth);
+Nesting nesting_of(const aco::Block& block) {
+  return {block.loop_nest_depth, block.uniform_if_depth, block.divergent_if_logical_depth};
 }
 
 struct Invariant {
@@ -89,8 +85,7 @@ class LoopHoister {
       const aco::RegisterDemand spare = context_.spare_registers(block);
       spare_ = {std::min(spare_.vgpr, spare.vgpr), std::min(spare_.sgpr, spare.sgpr)};
     }
-    // The scheduler needs the other half to start loads early.
-    spare_.vgpr /= 2;
+    spare_.vgpr /= tuning::kSpareVgprsPerHoistedOne;
     for (const unsigned root : roots) try_hoisting(cone(root));
     move(block_of);
   }
@@ -102,8 +97,8 @@ class LoopHoister {
              invariants_.contains(operand.tempId());
     };
     for (aco::Block& block : body_) {
-      const double runs = runs_per_entry(block, preheader_);
-      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || runs < kMinRuns) continue;
+      const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
+      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || runs < tuning::kMinRunsToHoist) continue;
       for (std::size_t i = 0; i < block.instructions.size(); i++) {
         const Instruction& instr = *block.instructions[i];
         if (!is_movable(instr, uses) || !std::ranges::all_of(instr.operands, is_invariant)) continue;
@@ -160,6 +155,7 @@ class LoopHoister {
       sign > 0 ? taken_ += value : taken_ -= value;
     };
     Invariant& moved = invariants_.at(id);
+    assert(moved.hoisted != hoisted);
     account(moved, -1);
     moved.hoisted = hoisted;
     account(moved, 1);
@@ -168,6 +164,7 @@ class LoopHoister {
       if (source == invariants_.end()) continue;
       account(source->second, -1);
       source->second.readers += hoisted ? -1 : 1;
+      assert(source->second.readers >= 0);
       account(source->second, 1);
     }
   }
@@ -190,6 +187,7 @@ class LoopHoister {
 
     auto& target = preheader_.instructions;
     auto end = std::ranges::find(target, aco_opcode::p_logical_end, [](const auto& instr) { return instr->opcode; });
+    assert(end != target.end());
     for (const Invariant* invariant : moved)
       end = target.insert(end, std::move(invariant->block->instructions[invariant->position])) + 1;
     context_.take(preheader_, taken_);
@@ -228,6 +226,7 @@ void hoist_invariants(Context& context) {
   // An inner loop starts later than its outer one, and goes first.
   for (std::size_t header = blocks.size(); header-- > 1;) {
     if (!is_header(blocks[header]) || blocks[header].logical_preds.empty()) continue;
+    assert(blocks[header - 1].kind & aco::block_kind_loop_preheader);
     std::size_t end = header;
     while (end < blocks.size() && blocks[end].loop_nest_depth >= blocks[header].loop_nest_depth) end++;
     LoopHoister(context, std::span(blocks).subspan(header, end - header), blocks[header - 1]).run(uses, block_of);

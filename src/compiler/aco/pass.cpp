@@ -2,16 +2,17 @@
 
 #include "compiler/aco/pass.h"
 
+#include "compiler/target/tuning.h"
+
 namespace halfwave::machine {
 namespace {
 
-// For what exec masks, reductions and the allocator's own moves will need.
-constexpr aco::RegisterDemand kMargin(4, 12);
+constexpr aco::RegisterDemand kMargin(tuning::kMarginVgprs, tuning::kMarginSgprs);
 
 }  // namespace
 
 void Context::made(Rule rule, const aco::Block& block, std::size_t position) const {
-  if (program->halfwave->settings.explain_path.empty()) return;
+  if (!settings.remarks) return;
   SourceLine line;
   while (line.number == 0 && position-- > 0) {
     const aco::Instruction& instr = *block.instructions[position];
@@ -20,7 +21,7 @@ void Context::made(Rule rule, const aco::Block& block, std::size_t position) con
     if (info.type == ac_shader_debug_info_src_loc)
       line = {info.src_loc.file ? info.src_loc.file : "", info.src_loc.line};
   }
-  remark_rewrite(program->halfwave->settings, rule, line);
+  settings.remarks->made(rule, line);
 }
 
 aco::RegisterDemand Context::spare_registers(const aco::Block& block) {
@@ -34,7 +35,10 @@ aco::RegisterDemand Context::spare_registers(const aco::Block& block) {
   return spare_[block.index];
 }
 
-void Context::take(const aco::Block& block, aco::RegisterDemand registers) { spare_[block.index] -= registers; }
+void Context::take(const aco::Block& block, aco::RegisterDemand registers) {
+  assert(block.index < spare_.size() && "spare_registers() comes first");
+  spare_[block.index] -= registers;
+}
 
 std::vector<aco::Instruction*> find_definitions(const aco::Program* program) {
   std::vector<aco::Instruction*> definitions(program->temp_rc.size());

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "aco_ir.h"
-#include "compiler/hooks/remarks.h"
 #include "compiler/options.h"
 #include "compiler/target/costs.h"
 
@@ -17,9 +16,13 @@ namespace halfwave::machine {
 class Context {
  public:
   explicit Context(aco::Program* shader)
-      : program(shader), chip(*shader->halfwave->chip), costs(chip, shader->wave_size) {}
+      : program(shader),
+        settings(shader->halfwave->settings),
+        chip(*shader->halfwave->chip),
+        costs(chip, shader->wave_size) {}
 
   aco::Program* const program;
+  const Settings& settings;
   const Chip& chip;
   const Costs costs;
 

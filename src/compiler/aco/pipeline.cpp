@@ -1,32 +1,36 @@
 // SPDX-License-Identifier: MIT
 
-// The hooks that ACO calls between its own passes.
+#include "compiler/aco/pipeline.h"
 
 #include "compiler/aco/pass.h"
-#include "halfwave/aco_hooks.h"
 
-namespace halfwave {
+namespace halfwave::machine {
+namespace {
 
-// v_fma_mixlo_f16 rounds once, straight to f16. That is a contraction of the two operations.
-bool must_round_apart(const aco::Program* program, const aco::Instruction* arithmetic,
-                      const aco::Instruction* conversion) {
-  if (!program->halfwave || !(arithmetic->definitions[0].isNoContract() || conversion->definitions[0].isNoContract())) {
-    return false;
+struct Step {
+  PassName name;
+  void (*run)(Context&);
+};
+
+constexpr auto kSteps = std::to_array<Step>({
+    {kCopiesPass, cheapen_copies},
+    {{"unmix", "shared conversions in place of mix instructions"}, share_conversions},
+    {{"hoist", "loop-invariant arithmetic moved before its loop"}, hoist_invariants},
+});
+
+}  // namespace
+
+void run_passes(aco::Program* program) {
+  Context context(program);
+  for (const Step& step : kSteps) {
+    if (context.settings.runs(step.name)) step.run(context);
   }
-  if (program->halfwave->chip->has_fused_mix) remark_rewrite(program->halfwave->settings, Rule::RoundApart, {});
-  return true;
 }
 
-// Such a product is exact only until it overflows, which the fused one would not.
-bool may_fuse_exact_product(const aco::Program* program) { return !program->halfwave; }
-
-void after_optimizer(aco::Program* program) {
-  if (!program->halfwave) return;
-  const Settings& settings = program->halfwave->settings;
-  machine::Context context(program);
-  if (settings.runs(Pass::Copies)) machine::cheapen_copies(context);
-  if (settings.runs(Pass::Unmix)) machine::share_conversions(context);
-  if (settings.runs(Pass::Hoist)) machine::hoist_invariants(context);
+std::vector<PassName> pass_names() {
+  std::vector<PassName> names(kSteps.size());
+  std::ranges::transform(kSteps, names.begin(), &Step::name);
+  return names;
 }
 
-}  // namespace halfwave
+}  // namespace halfwave::machine

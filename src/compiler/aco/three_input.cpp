@@ -79,6 +79,8 @@ bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
   const Selection* selection = find_selection(alu->op);
   if (!selection) return false;
 
+  assert(alu->def.num_components == 1);
+  assert(alu->def.bit_size == 32 || (alu->def.bit_size == 16 && ctx->program->gfx_level >= GFX9));
   std::array<aco::Temp, 3> sources;
   // Every chip can read one scalar source. The optimizer puts back any others that fit.
   bool has_scalar = false;

@@ -90,6 +90,7 @@ int most_live_conversions(const std::map<Source, Readers>& readers) {
 }
 
 void unmix(aco::Builder& bld, aco::aco_ptr<Instruction>& mix, std::map<Source, aco::Temp>& converted) {
+  assert(mix->opcode == aco_opcode::v_fma_mix_f32 && bld.program->gfx_level >= GFX11);
   aco::aco_ptr<Instruction> fma(aco::create_instruction(aco_opcode::v_fma_f32, aco::Format::VOP3, 3, 1));
   std::ranges::copy(mix->operands, fma->operands.begin());
   fma->definitions[0] = mix->definitions[0];

@@ -49,6 +49,7 @@ void note_that_specials_are_ignored(nir_shader* nir) {
 }
 
 bool is_loose_comparison(Lane comparison) {
+  assert(comparison.bits() == 1);
   const nir_shader* nir = nir_cf_node_get_function(&comparison.instr()->block->cf_node)->function->shader;
   return comparison.def->divergent && (nir->info.float_controls_execution_mode & kIgnoresSpecials);
 }

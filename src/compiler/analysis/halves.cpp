@@ -94,6 +94,7 @@ nir_def* build_pair(nir_builder* b, const Half& low, const Half& high) {
 }
 
 nir_def* negate_halves(nir_builder* b, nir_def* pair, bool low, bool high) {
+  assert(pair->bit_size == 16 && pair->num_components == 2);
   if (low == high) return low ? nir_fneg(b, pair) : pair;
   nir_def* low_sign = nir_imm_float16(b, low ? -1 : 1);
   nir_def* high_sign = nir_imm_float16(b, high ? -1 : 1);

@@ -24,6 +24,7 @@ LaneMap<unsigned> count_reads(nir_function_impl* impl) {
 }
 
 void replace_lanes(nir_builder* b, nir_def* def, std::span<nir_def* const> values) {
+  assert(values.size() >= def->num_components);
   if (def->num_components == 1) {
     nir_def_rewrite_uses(def, values[0]);
     return;

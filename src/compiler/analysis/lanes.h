@@ -43,6 +43,7 @@ struct Lane {
 
   // For an operation that works lane by lane, or that has one result.
   Lane source(unsigned index) const {
+    assert(alu() && index < nir_op_infos[op()].num_inputs);
     const nir_alu_src& src = alu()->src[index];
     return of(src.src.ssa, src.swizzle[component]);
   }
@@ -92,6 +93,7 @@ class LaneMap {
   }
 
   T& operator[](Lane lane) {
+    assert(lane.component < lane.def->num_components);
     if (lane.def->index >= first_.size()) first_.resize(lane.def->index + 1, kAbsent);
     unsigned& first = first_[lane.def->index];
     if (first == kAbsent) {

@@ -54,6 +54,7 @@ std::optional<Range> Ranges::of_operation(Lane lane, unsigned depth) {
 }
 
 Range Ranges::of(Lane lane, unsigned depth) {
+  assert(lane.bits() <= 32);
   if (lane.is_constant()) return {lane.as_int(), lane.as_int()};
   const Range any = Range::of_signed(lane.bits());
   const std::optional<Range> range = depth < kMaxDepth ? of_operation(lane, depth) : std::nullopt;

@@ -10,7 +10,7 @@
 #include "halfwave/hooks.h"
 
 nir_def* halfwave_clamp_bound(const halfwave_options* options, nir_builder* builder, unsigned marker, nir_def** src) {
-  if (!options || !options->settings.runs(halfwave::Pass::MinMax)) return src[2];
+  if (!options || !options->settings.runs(halfwave::kMinMaxPass)) return src[2];
   return halfwave::mark_clamp_bound(builder, static_cast<nir_op>(marker), src[2], src[1]);
 }
 
@@ -24,15 +24,15 @@ void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, cons
 }
 
 void halfwave_before_algebraic(const halfwave_stage* stage) {
-  if (stage->options) halfwave::lower_before_algebraic(*stage);
+  if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::BeforeAlgebraic);
 }
 
 void halfwave_after_algebraic(const halfwave_stage* stage) {
-  if (stage->options) halfwave::lower_after_algebraic(*stage);
+  if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::AfterAlgebraic);
 }
 
 void halfwave_after_vectorize(const halfwave_stage* stage) {
-  if (stage->options) halfwave::lower_after_vectorize(*stage);
+  if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::AfterVectorize);
 }
 
 bool halfwave_has_upper_bound(unsigned op) {

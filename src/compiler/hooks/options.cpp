@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/hooks/remarks.h"
+#include "compiler/hooks/settings.h"
 #include "halfwave/hooks.h"
 
 namespace {
@@ -33,7 +33,6 @@ const InstanceOptions& instance(const halfwave_options* options) {
 halfwave_options* halfwave_options_create(const char* drirc_mode) {
   const std::optional<halfwave::Settings> settings = halfwave::read_settings(drirc_mode);
   if (!settings) return nullptr;
-  halfwave::remark_rules(*settings);
 
   auto* options = new InstanceOptions;
   options->settings = *settings;
@@ -49,9 +48,9 @@ halfwave_options* halfwave_options_create(const char* drirc_mode) {
 
 void halfwave_options_destroy(halfwave_options* options) { delete static_cast<InstanceOptions*>(options); }
 
-uint64_t halfwave_cache_key(const halfwave_options* options) { return options->settings.cache_key(); }
+uint64_t halfwave_cache_key(const halfwave_options* options) { return halfwave::cache_key(options->settings); }
 
-bool halfwave_explains(const halfwave_options* options) { return !options->settings.explain_path.empty(); }
+bool halfwave_explains(const halfwave_options* options) { return options->settings.remarks != nullptr; }
 
 const halfwave_options* halfwave_options_for_chip(const halfwave_options* options, unsigned family, bool use_llvm) {
   if (use_llvm) return nullptr;

@@ -7,28 +7,24 @@
 
 #pragma once
 
-#include <string_view>
+#include <string>
 
-#include "compiler/hooks/settings.h"
 #include "compiler/rules.h"
 
 namespace halfwave {
 
-struct SourceLine {
-  std::string_view file;
-  unsigned number = 0;
+class RemarkFile final : public Remarks {
+ public:
+  explicit RemarkFile(std::string path);
+
+  void made(Rule rule, SourceLine line) override;
+  void missed(Rule rule, SourceLine line, const Refusal& refusal) override;
+
+ private:
+  void append(std::string_view kind, Rule rule, SourceLine source, std::string_view message,
+              std::string_view remedy) const;
+
+  std::string path_;
 };
-
-// Why a rewrite was not made, and what the shader's author can do about it.
-struct Refusal {
-  std::string_view reason;
-  std::string_view remedy;
-
-  bool operator==(const Refusal&) const = default;
-};
-
-void remark_rules(const Settings& settings);
-void remark_rewrite(const Settings& settings, Rule rule, SourceLine line);
-void remark_missed(const Settings& settings, Rule rule, SourceLine line, const Refusal& refusal);
 
 }  // namespace halfwave

@@ -7,6 +7,11 @@
 #include <cstdlib>
 #include <mutex>
 #include <ranges>
+#include <string>
+
+#include "compiler/aco/pipeline.h"
+#include "compiler/hooks/remarks.h"
+#include "compiler/nir/pipeline.h"
 
 namespace halfwave {
 namespace {
@@ -18,9 +23,15 @@ std::string_view environment(const char* name) {
 
 void complain(const std::string& message) { std::fprintf(stderr, "halfwave: %s\n", message.c_str()); }
 
+std::vector<PassName> all_passes() {
+  std::vector<PassName> passes = nir_pass_names();
+  std::ranges::copy(machine::pass_names(), std::back_inserter(passes));
+  return passes;
+}
+
 std::string debug_help() {
   std::string help = "HALFWAVE_DEBUG takes a comma-separated list of:\n  nir: print NIR around each pass";
-  for (const PassInfo& pass : kPasses) {
+  for (const PassName& pass : all_passes()) {
     help.append("\n  no-").append(pass.name).append(": turn off ").append(pass.summary);
   }
   return help;
@@ -42,9 +53,10 @@ bool read_mode(std::string_view drirc_mode, Settings& settings) {
 }
 
 bool read_debug_word(std::string_view word, Settings& settings) {
-  const auto* pass = std::ranges::find(kPasses, word.starts_with("no-") ? word.substr(3) : "", &PassInfo::name);
-  if (pass != kPasses.end()) {
-    settings.disabled_passes.set(pass - kPasses.begin());
+  const std::vector<PassName> passes = all_passes();
+  const auto pass = std::ranges::find(passes, word.starts_with("no-") ? word.substr(3) : "", &PassName::name);
+  if (pass != passes.end()) {
+    settings.disabled_passes.push_back(pass->name);
   } else if (word == "nir") {
     settings.dump_nir = true;
   } else if (word == "help") {
@@ -60,9 +72,12 @@ bool read_debug_word(std::string_view word, Settings& settings) {
 
 }  // namespace
 
-std::uint64_t Settings::cache_key() const {
+std::uint64_t cache_key(const Settings& settings) {
+  auto key = static_cast<std::uint64_t>(settings.mode);
   // Explaining keeps line numbers in NIR, which pipeline libraries store.
-  return disabled_passes.to_ullong() << 8 | std::uint64_t{!explain_path.empty()} << 4 | static_cast<unsigned>(mode);
+  key = key << 1 | (settings.remarks != nullptr);
+  for (const PassName& pass : all_passes()) key = key << 1 | settings.runs(pass);
+  return key;
 }
 
 std::optional<Settings> read_settings(std::string_view drirc_mode) {
@@ -71,7 +86,9 @@ std::optional<Settings> read_settings(std::string_view drirc_mode) {
   for (const auto word : std::views::split(environment("HALFWAVE_DEBUG"), ',')) {
     if (!read_debug_word({word.begin(), word.end()}, settings)) return std::nullopt;
   }
-  settings.explain_path = environment("HALFWAVE_EXPLAIN");
+  if (const std::string_view path = environment("HALFWAVE_EXPLAIN"); !path.empty()) {
+    settings.remarks = std::make_shared<RemarkFile>(std::string(path));
+  }
   return settings;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/analysis/lanes.h"
+#include "compiler/target/tuning.h"
 
 namespace halfwave {
 namespace {
@@ -87,7 +88,7 @@ class ByteLowerer {
   int scalar_count(nir_op op) const {
     const bool has_sdwa_form =
         context_.chip.level < GFX10 || (op != nir_op_iadd && op != nir_op_isub && op != nir_op_imul);
-    return context_.chip.has_sdwa() && has_sdwa_form ? 4 : 10;
+    return context_.chip.has_sdwa() && has_sdwa_form ? tuning::kFourBytesBySdwa : tuning::kFourBytesUnpacked;
   }
 
   std::optional<int> instructions_saved(const Bytes& bytes, unsigned depth) const {
@@ -130,6 +131,7 @@ class ByteLowerer {
 }  // namespace
 
 nir_def* build_bytewise(nir_builder* b, nir_op op, nir_def* x, nir_def* y) {
+  assert(instruction_count(op) > 0 && x->bit_size == 32 && y->bit_size == 32);
   switch (op) {
     case nir_op_iand:
     case nir_op_ior:

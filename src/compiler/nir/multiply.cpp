@@ -25,6 +25,7 @@ std::optional<Factors> as_multiplication(Lane lane) {
 
 // By Horner's rule, one shift-and-add for each set bit after the first.
 nir_def* build_shifts(nir_builder* b, nir_def* value, std::uint32_t factor) {
+  assert(factor != 0);
   nir_def* result = value;
   int place = static_cast<int>(std::bit_width(factor)) - 1;
   for (int bit = place - 1; bit >= 0; bit--) {

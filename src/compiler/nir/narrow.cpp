@@ -104,6 +104,7 @@ class Narrower {
   }
 
   nir_def* build_integer(nir_builder* b, Lane lane) {
+    assert(is_small_integer(lane));
     const Conversion conversion = *Conversion::of(lane, reads_);
     context_.made(Rule::NarrowInteger, lane.instr());
     nir_def* integer = conversion.integer.read(b);
@@ -114,6 +115,7 @@ class Narrower {
   }
 
   nir_def* build_exact(nir_builder* b, Lane lane) {
+    assert(lane.bits() == 32 && is_exact(lane));
     if (lane.is_constant()) return nir_imm_floatN_t(b, lane.as_float(), 16);
     if (lane.op() == nir_op_f2f32) return lane.source(0).read(b);
     if (Conversion::of(lane, reads_)) return build_integer(b, lane);

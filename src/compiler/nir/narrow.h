@@ -10,8 +10,9 @@
 
 #pragma once
 
-#include "compiler/hooks/remarks.h"
-#include "compiler/nir/pass.h"
+#include <optional>
+
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "compiler/analysis/lanes.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
 

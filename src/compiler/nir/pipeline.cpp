@@ -3,6 +3,7 @@
 #include "compiler/nir/pipeline.h"
 
 #include <cstdio>
+#include <string>
 
 #include "compiler/analysis/float_rules.h"
 #include "compiler/nir/bytes.h"
@@ -11,9 +12,9 @@
 #include "compiler/nir/multiply.h"
 #include "compiler/nir/narrow.h"
 #include "compiler/nir/pack/pack.h"
-#include "compiler/nir/pass.h"
 #include "compiler/nir/relax.h"
 #include "compiler/nir/sums/sums.h"
+#include "compiler/nir_pass.h"
 #include "compiler/repairs/round_to_odd.h"
 #include "compiler/repairs/three_bytes.h"
 #include "compiler/repairs/tighten.h"
@@ -23,43 +24,88 @@
 namespace halfwave {
 namespace {
 
-void dump(const halfwave_stage& stage, const char* when, std::string_view pass) {
+// What NIR's own passes must do once one of ours has changed the shader, and its point has no more passes.
+enum Cleanup : unsigned {
+  kNothing = 0,
+  kScalarize = 1 << 0,
+  kFoldConstants = 1 << 1,
+  kMergeRepeats = 1 << 2,
+  // The uniform half of a pair that was split goes to the scalar unit, which has few 16-bit operations.
+  kWiden = 1 << 3,
+};
+
+struct Step {
+  Point point;
+  // Without a summary, it is needed for right code, and always runs.
+  PassName name;
+  // Null for a part of the pass before it.
+  PassFunction run;
+  unsigned cleanup;
+
+  bool is_optional() const { return !name.summary.empty(); }
+};
+
+using enum Point;
+constexpr unsigned kSimplify = kFoldConstants | kMergeRepeats;
+
+constexpr auto kSteps = std::to_array<Step>({
+    {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
+    {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},
+    {AfterAlgebraic, {"bytes", "byte vectors computed in place"}, lower_byte_vectors, kSimplify},
+    {AfterAlgebraic, {"narrow", "f32 arithmetic between f16 values as f16"}, narrow_to_f16, kSimplify},
+    {AfterAlgebraic, kMinMaxPass, lower_min_max, kNothing},
+    {AfterAlgebraic, {"clamp bounds", ""}, remove_clamp_bounds, kNothing},
+    {AfterAlgebraic, {"dequant", "cheap conversions of small integers to floats"}, lower_bit_fields, kSimplify},
+    {AfterAlgebraic, {"multiply", "cheaper 32-bit integer multiplications"}, cheapen_multiplications, kSimplify},
+    {AfterAlgebraic, {"sums", "long sums computed two terms at a time"}, pair_sums, kSimplify},
+    {AfterAlgebraic, kDot2Pass, nullptr, kNothing},
+    {AfterVectorize, {"pack", "pairing and unpairing of 16-bit operations"}, pack_halves, kMergeRepeats | kWiden},
+});
+
+void dump(const halfwave_stage& stage, const char* when, const Step& step) {
   if (!stage.options->settings.dump_nir) return;
   flockfile(stderr);
-  std::fprintf(stderr, "halfwave: NIR %s %s\n", when, std::string(pass).c_str());
+  std::fprintf(stderr, "halfwave: NIR %s %s\n", when, std::string(step.name.name).c_str());
   nir_print_shader(stage.nir, stderr);
   funlockfile(stderr);
 }
 
-bool run_always(const halfwave_stage& stage, std::string_view name, PassFunction pass) {
+bool halfwave_step(nir_shader* nir, const halfwave_stage& stage, const Step& step) {
   const halfwave_options& options = *stage.options;
-  dump(stage, "before", name);
+  const Costs costs(*options.chip, stage.wave_size);
   bool progress = false;
-  nir_foreach_function_impl (impl, stage.nir) {
-    const PassContext context{options.settings, *options.chip, stage.wave_size, Costs(*options.chip, stage.wave_size),
-                              stage.nir,        impl};
-    progress |= nir_progress(pass(context), impl, nir_metadata_control_flow);
+  nir_foreach_function_impl (impl, nir) {
+    const PassContext context{options.settings, *options.chip, stage.wave_size, costs, nir, impl};
+    progress |= nir_progress(step.run(context), impl, nir_metadata_control_flow);
   }
-  if (!progress) return false;
+  return progress;
+}
 
-  nir_validate_shader(stage.nir, std::string(name).c_str());
-  nir_opt_copy_prop(stage.nir);
-  nir_opt_dce(stage.nir);
-  dump(stage, "after", name);
+bool run(const halfwave_stage& stage, const Step& step) {
+  if (!step.run || (step.is_optional() && !(stage.optimize && stage.options->settings.runs(step.name)))) return false;
+  dump(stage, "before", step);
+  bool progress = false;
+  NIR_PASS(progress, stage.nir, halfwave_step, stage, step);
+  if (!progress) return false;
+  NIR_PASS(_, stage.nir, nir_opt_copy_prop);
+  NIR_PASS(_, stage.nir, nir_opt_dce);
+  dump(stage, "after", step);
   return true;
 }
 
-bool run(const halfwave_stage& stage, Pass id, PassFunction pass) {
-  return stage.optimize && stage.options->settings.runs(id) &&
-         run_always(stage, kPasses[static_cast<int>(id)].name, pass);
-}
-
-// The uniform half of a pair that was split goes to the scalar unit, which has few 16-bit operations.
-void widen_what_aco_cannot_select(const halfwave_stage& stage) {
-  if (!ac_nir_might_lower_bit_size(stage.nir)) return;
-  amd_gfx_level level = stage.options->chip->level;
-  nir_divergence_analysis(stage.nir);
-  if (nir_lower_bit_size(stage.nir, ac_nir_lower_bit_size_callback, &level)) nir_opt_constant_folding(stage.nir);
+void clean_up(nir_shader* nir, amd_gfx_level level, unsigned cleanup) {
+  if (cleanup & kScalarize) {
+    NIR_PASS(_, nir, nir_lower_alu_width, ac_nir_opt_vectorize_cb, &level);
+    NIR_PASS(_, nir, nir_lower_phis_to_scalar, ac_nir_lower_phis_to_scalar_cb, nullptr);
+  }
+  if (cleanup & kFoldConstants) NIR_PASS(_, nir, nir_opt_constant_folding);
+  if (cleanup & kMergeRepeats) NIR_PASS(_, nir, nir_opt_cse);
+  if ((cleanup & kWiden) && ac_nir_might_lower_bit_size(nir)) {
+    nir_divergence_analysis(nir);
+    bool widened = false;
+    NIR_PASS(widened, nir, nir_lower_bit_size, ac_nir_lower_bit_size_callback, &level);
+    if (widened) NIR_PASS(_, nir, nir_opt_constant_folding);
+  }
 }
 
 // Capabilities are the first instructions of a module, after its five header words.
@@ -78,35 +124,21 @@ void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words) {
   if (!may_preserve_specials(words)) note_that_specials_are_ignored(nir);
 }
 
-void lower_before_algebraic(const halfwave_stage& stage) {
-  run_always(stage, "round to odd", round_doubles_once);
-  if (stage.options->settings.is_fast() && run(stage, Pass::Relax, widen_unprofitable_relaxations)) {
-    amd_gfx_level level = stage.options->chip->level;
-    nir_lower_alu_width(stage.nir, ac_nir_opt_vectorize_cb, &level);
-    nir_lower_phis_to_scalar(stage.nir, ac_nir_lower_phis_to_scalar_cb, nullptr);
+void run_nir_passes(const halfwave_stage& stage, Point point) {
+  unsigned cleanup = kNothing;
+  for (const Step& step : kSteps) {
+    if (step.point == point && run(stage, step)) cleanup |= step.cleanup;
   }
+  clean_up(stage.nir, stage.options->chip->level, cleanup);
+  if (point == AfterVectorize) split_vectors_of_three_bytes(stage.nir);
 }
 
-void lower_after_algebraic(const halfwave_stage& stage) {
-  bool repeats_itself = run(stage, Pass::Bytes, lower_byte_vectors);
-  repeats_itself |= run(stage, Pass::Narrow, narrow_to_f16);
-  run(stage, Pass::MinMax, lower_min_max);
-  run_always(stage, "clamp bounds", remove_clamp_bounds);
-  repeats_itself |= run(stage, Pass::Dequant, lower_bit_fields);
-  repeats_itself |= run(stage, Pass::Multiply, cheapen_multiplications);
-  repeats_itself |= run(stage, Pass::Sums, pair_sums);
-  if (repeats_itself) {
-    nir_opt_constant_folding(stage.nir);
-    nir_opt_cse(stage.nir);
+std::vector<PassName> nir_pass_names() {
+  std::vector<PassName> names;
+  for (const Step& step : kSteps) {
+    if (step.is_optional()) names.push_back(step.name);
   }
-}
-
-void lower_after_vectorize(const halfwave_stage& stage) {
-  if (run(stage, Pass::Pack, pack_halves)) {
-    nir_opt_cse(stage.nir);
-    widen_what_aco_cannot_select(stage);
-  }
-  split_vectors_of_three_bytes(stage.nir);
+  return names;
 }
 
 }  // namespace halfwave

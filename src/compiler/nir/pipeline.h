@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-// The order of our NIR passes, at the points where RADV calls them.
+// The names and the order of our NIR passes, at the points where RADV calls them.
 
 #pragma once
 
@@ -12,9 +12,13 @@
 
 namespace halfwave {
 
+// Where in radv_postprocess_nir a pass runs.
+enum class Point { BeforeAlgebraic, AfterAlgebraic, AfterVectorize };
+
 void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words);
-void lower_before_algebraic(const halfwave_stage& stage);
-void lower_after_algebraic(const halfwave_stage& stage);
-void lower_after_vectorize(const halfwave_stage& stage);
+void run_nir_passes(const halfwave_stage& stage, Point point);
+
+// Those that can be turned off, in the order in which they run.
+std::vector<PassName> nir_pass_names();
 
 }  // namespace halfwave

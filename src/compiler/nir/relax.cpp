@@ -3,8 +3,8 @@
 #include "compiler/nir/relax.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "compiler/analysis/disjoint_sets.h"
 #include "compiler/analysis/lanes.h"
 #include "compiler/spirv/GLSL.std.450.h"
 #include "compiler/spirv/spirv.h"
@@ -68,25 +68,19 @@ void add_costs(const Costs& costs, Region& region, nir_def* def) {
   const Cost weight = block_weight(lane.instr()->block), width = def->num_components;
   if (lane.op() == nir_op_f2fmp) {
     region.has_relaxed_input = true;
-    region.narrow_cost += weight * width * costs.ordinary / 2;
+    region.narrow_cost += Costs::shared_by_two(weight * width * costs.ordinary);
   } else if (lane.op() == nir_op_f2f32) {
     region.narrow_cost += weight * width * costs.ordinary;
   } else if (lane.alu() && !is_move(lane.instr()) && lane.op() != nir_op_fneg && lane.op() != nir_op_fsat) {
     // A product is usually half of a multiply-add.
-    const Cost share = lane.op() == nir_op_fmul ? weight / 2 : weight;
+    const Cost share = lane.op() == nir_op_fmul ? Costs::shared_by_two(weight) : weight;
     region.narrow_cost += share * (width / 2 * costs.ordinary + width % 2 * costs.simple_16bit);
     region.wide_cost += share * width * costs.simple_f32;
   }
 }
 
 std::vector<Region> find_regions(const PassContext& context) {
-  std::vector<unsigned> leader(context.impl->ssa_alloc);
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto find = [&](unsigned index) {
-    while (leader[index] != index) index = leader[index] = leader[leader[index]];
-    return index;
-  };
-
+  DisjointSets sets(context.impl->ssa_alloc);
   std::vector<nir_def*> members;
   std::vector<unsigned> native;
   nir_foreach_block (block, context.impl) {
@@ -98,7 +92,7 @@ std::vector<Region> find_regions(const PassContext& context) {
       for_each_half_source(instr, [&](nir_src* src) {
         if (is_constant_or_undefined(src->ssa)) return;
         reads_half = true;
-        if (belongs) leader[find(src->ssa->index)] = find(def->index);
+        if (belongs) sets.unite(src->ssa->index, def->index);
         if (!belongs) native.push_back(src->ssa->index);
       });
       const bool is_half = def && def->bit_size == 16 && !is_constant_or_undefined(def);
@@ -108,9 +102,9 @@ std::vector<Region> find_regions(const PassContext& context) {
   }
 
   std::vector<Region> regions;
-  std::vector<int> region_of(leader.size(), -1);
+  std::vector<int> region_of(context.impl->ssa_alloc, -1);
   for (nir_def* def : members) {
-    int& index = region_of[find(def->index)];
+    int& index = region_of[sets.find(def->index)];
     if (index < 0) {
       index = static_cast<int>(regions.size());
       regions.emplace_back();
@@ -119,7 +113,7 @@ std::vector<Region> find_regions(const PassContext& context) {
     add_costs(context.costs, regions[index], def);
   }
   for (const unsigned index : native) {
-    if (region_of[find(index)] >= 0) regions[region_of[find(index)]].is_only_relaxed = false;
+    if (region_of[sets.find(index)] >= 0) regions[region_of[sets.find(index)]].is_only_relaxed = false;
   }
   return regions;
 }
@@ -132,6 +126,7 @@ nir_def* skip_round_trip(nir_builder* b, Lane narrowing) {
 
 void widen(nir_def* def) {
   nir_instr* instr = nir_def_instr(def);
+  assert(is_generic(instr) || Lane{def}.op() == nir_op_f2fmp || Lane{def}.op() == nir_op_f2f32);
   for_each_half_source(instr, [](nir_src* src) {
     if (!is_constant_or_undefined(src->ssa)) return;
     nir_builder b = nir_builder_at(nir_after_def(src->ssa));
@@ -152,12 +147,13 @@ bool may_relax(const halfwave_options& options, const nir_builder& builder, cons
   const bool is_listed = spirv_opcode == SpvOpExtInst
                              ? std::ranges::count(kExtendedOpcodes, static_cast<GLSLstd450>(extended_opcode))
                              : std::ranges::count(kCoreOpcodes, static_cast<SpvOp>(spirv_opcode));
-  return is_listed && options.settings.is_fast() && options.settings.runs(Pass::Relax) &&
+  return is_listed && options.settings.is_fast() && options.settings.runs(kRelaxPass) &&
          options.chip->has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
          builder.fp_math_ctrl == nir_fp_fast_math && !(builder.shader->info.float_controls_execution_mode & kF32Modes);
 }
 
 bool widen_unprofitable_relaxations(const PassContext& context) {
+  if (!context.settings.is_fast()) return false;
   bool any = false;
   for_each_alu_lane(context.impl, [&](Lane lane) {
     if (lane.op() != nir_op_f2fmp || lane.component != 0) return;
@@ -167,8 +163,8 @@ bool widen_unprofitable_relaxations(const PassContext& context) {
   if (!any) return false;
 
   nir_progress(true, context.impl, nir_metadata_control_flow);
-  nir_opt_copy_prop(context.nir);
-  nir_opt_dce(context.nir);
+  NIR_PASS(_, context.nir, nir_opt_copy_prop);
+  NIR_PASS(_, context.nir, nir_opt_dce);
   nir_metadata_require(context.impl, nir_metadata_divergence);
   for (const Region& region : find_regions(context)) {
     if (!region.has_relaxed_input) continue;

@@ -8,9 +8,11 @@
 
 #pragma once
 
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
+
+inline constexpr PassName kRelaxPass{"relax", "RelaxedPrecision as f16 (mode fast)"};
 
 bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
                unsigned spirv_opcode, unsigned extended_opcode);

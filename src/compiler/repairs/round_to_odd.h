@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
 

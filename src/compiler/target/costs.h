@@ -26,6 +26,27 @@ struct Costs {
   Cost dot2;
   // v_mul_lo_u32.
   Cost quarter_rate;
+
+  // The rest are estimates, chosen on the corpus by ACO's statistics.
+
+  // Each of two operations that share one instruction.
+  static constexpr Cost shared_by_two(Cost instruction) { return instruction / 2; }
+  // VOP3 is twice the size, so it loses a tie.
+  Cost three_input() const { return ordinary + 1; }
+  // Bringing two halves together. The result also takes a register of its own.
+  Cost shuffle() const { return ordinary + ordinary / 16; }
+  // The allocator usually makes two such instructions write the halves of one register; one in four needs a move.
+  static constexpr Cost placing_halves(Cost each) { return each / 4; }
+  // Single halves that live long tend to waste the rest of their registers.
+  Cost lone_half_phi() const { return ordinary / 8; }
+  // Where two single operations only tie with it, a written pair still halves the code and the latency.
+  Cost splitting_written_pair() const { return ordinary / 8; }
+
+  // A smaller gain is within the error of the estimates.
+  Cost min_gain_to_regroup() const { return ordinary * 3 / 8; }
+  Cost min_gain_to_pair() const { return ordinary * 3 / 32; }
+  Cost min_gain_of_sum() const { return ordinary / 8; }
+  Cost min_gain_of_fields() const { return ordinary / 4; }
 };
 
 // The most VGPRs that a shader which needs `vgprs` can have without running fewer waves at once.

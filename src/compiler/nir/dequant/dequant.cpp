@@ -77,6 +77,7 @@ class Dequantiser {
 
  private:
   void add(const Use& use, Result result) {
+    assert(use.field.width > 0 && use.field.offset_in_byte() + use.field.width <= 8);
     const Layout layout{use.field.offset_in_byte(), use.field.width, use.field.is_signed};
     groups_[{use.lane.instr()->block->index, use.field.word, layout, result}].push_back(use);
   }
@@ -88,7 +89,7 @@ class Dequantiser {
 
     const bool is_f32 = lane.bits() == 32;
     Cost cost = costs_.ordinary;
-    if (conversion->converted != lane) cost += is_f32 ? costs_.simple_f32 : costs_.ordinary / 2;
+    if (conversion->converted != lane) cost += is_f32 ? costs_.simple_f32 : Costs::shared_by_two(costs_.ordinary);
     // Nothing that is added to a byte here wraps around in 16 bits.
     const Lane written = conversion->integer;
     const Lane sum = written.op() == nir_op_u2u16 && written.source(0).bits() == 32 ? written.source(0) : written;
@@ -133,7 +134,7 @@ class Dequantiser {
       const bool is_mix_already = is_widened_half(reader.source(0)) || is_widened_half(reader.source(1));
       if (!is_mix_already) cost += costs_.mix - costs_.simple_f32;
       if (is_mix_already && forms_dot2 && (op == nir_op_fmul || op == nir_op_ffma))
-        cost -= costs_.mix - costs_.dot2 / 2;
+        cost -= costs_.mix - Costs::shared_by_two(costs_.dot2);
     }
     return cost;
   }
@@ -166,8 +167,7 @@ class Dequantiser {
 
   Form choose(const GroupKey& key, std::span<const Use> uses) const {
     Form best = Form::AsWritten;
-    // A change must save more than the rounding of the shares above.
-    Cost best_cost = -costs_.ordinary / 4;
+    Cost best_cost = -costs_.min_gain_of_fields();
     for (const Use& use : uses) best_cost += use.cost;
     const auto consider = [&](Form form) {
       const std::optional<Cost> cost = cost_of(form, key.layout, uses);
@@ -190,6 +190,7 @@ class Dequantiser {
   }
 
   static nir_def* build_mantissa(nir_builder* b, nir_def* prepared, const Layout& layout, const Use& use) {
+    assert(is_exact_in_f16(use.bias - layout.base() - layout.excess()));
     constexpr unsigned kFirstSource = 4, kTwoZeroBytes = 0x0c0c0000;
     nir_def* high_byte = nir_imm_int(b, static_cast<int>(layout.high_byte()));
     nir_def* selector = nir_imm_int(b, static_cast<int>(kTwoZeroBytes | kFirstSource << 8 | use.field.byte()));

@@ -19,6 +19,7 @@ struct Origin {
   bool ends_in_byte = false;
 
   void extract(unsigned offset, unsigned width, bool is_signed) {
+    assert(width > 0 && offset + width <= bits.size());
     const std::array<std::int8_t, 32> old = bits;
     for (unsigned i = 0; i < bits.size(); i++)
       bits[i] = i < width ? old[offset + i] : is_signed ? bits[width - 1] : kZero;

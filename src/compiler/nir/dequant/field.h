@@ -5,7 +5,7 @@
 #pragma once
 
 #include "compiler/analysis/lanes.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::dequant {
 

@@ -6,8 +6,8 @@
 #include "compiler/nir/minmax/cover.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "compiler/analysis/disjoint_sets.h"
 #include "compiler/nir/operands.h"
 
 namespace halfwave::minmax {
@@ -20,18 +20,22 @@ enum class Strategy { AsWritten, LeastTime, FewestInstructions };
 class Coverer {
  public:
   Coverer(const PassContext& context, const Network& network, const std::vector<Alternatives>& alternatives)
-      : context_(context), network_(network), nodes_(network.nodes()), alternatives_(alternatives) {
+      : context_(context),
+        network_(network),
+        nodes_(network.nodes()),
+        alternatives_(alternatives),
+        groups_(nodes_.size()) {
+    assert(alternatives.size() == nodes_.size());
     users_.resize(nodes_.size());
-    group_.resize(nodes_.size());
-    std::iota(group_.begin(), group_.end(), 0);
     for (std::size_t i = 0; i < nodes_.size(); i++) {
       weights_.push_back(block_weight(nodes_[i].result.instr()->block));
       users_[i] = nodes_[i].escapes;
       for (const SignedLane& operand : nodes_[i].operands) {
         const int inner = network_.operand_node(nodes_[i], operand);
         if (inner == Network::kNoNode) continue;
+        assert(inner < static_cast<int>(i));
         users_[inner]++;
-        group_[group_of(inner)] = static_cast<int>(i);
+        groups_.unite(inner, i);
       }
     }
   }
@@ -43,7 +47,7 @@ class Coverer {
       const Cover candidate = cover(strategy);
       const std::vector<Cost> costs = group_costs(candidate);
       for (std::size_t i = 0; i < nodes_.size(); i++) {
-        if (costs[group_of(i)] < best_costs[group_of(i)]) best[i] = candidate[i];
+        if (costs[groups_.find(i)] < best_costs[groups_.find(i)]) best[i] = candidate[i];
       }
       std::ranges::transform(costs, best_costs, best_costs.begin(), [](Cost a, Cost b) { return std::min(a, b); });
     }
@@ -51,15 +55,10 @@ class Coverer {
   }
 
  private:
-  int group_of(int node) {
-    while (group_[node] != node) node = group_[node] = group_[group_[node]];
-    return node;
-  }
-
   Cost two_input_cost(const Node& node, const Costs& costs) const {
     if (node.result.bits() == 16) {
       const bool is_paired = node.result.def->num_components > 1 && context_.chip.has_packed_math();
-      return is_paired ? costs.ordinary / 2 : costs.simple_16bit;
+      return is_paired ? Costs::shared_by_two(costs.ordinary) : costs.simple_16bit;
     }
     return node.order == Order::Float ? costs.simple_f32 : costs.ordinary;
   }
@@ -70,9 +69,8 @@ class Coverer {
     if (!implementation.form) return node.is_selection ? two_input + costs.ordinary : two_input;
     if (implementation.operand_count == 2) return two_input;
 
-    // VOP3 is twice the size, so it loses a tie.
     const Cost three_input =
-        costs.ordinary + 1 +
+        costs.three_input() +
         costs.simple_f32 * excess_scalar_sources(context_, implementation.operands(), node.order == Order::Float);
     if (implementation.form != Form::MinThenMax && implementation.form != Form::MaxThenMin) return three_input;
     const bool aco_fuses = context_.chip.has_minmax() && (node.order == Order::Float || node.result.bits() == 32);
@@ -121,7 +119,7 @@ class Coverer {
   std::vector<Cost> group_costs(const Cover& chosen) {
     std::vector<Cost> costs(nodes_.size());
     for (std::size_t i = 0; i < nodes_.size(); i++) {
-      if (chosen[i]) costs[group_of(i)] += weights_[i] * instruction_cost(nodes_[i], *chosen[i], context_.costs);
+      if (chosen[i]) costs[groups_.find(i)] += weights_[i] * instruction_cost(nodes_[i], *chosen[i], context_.costs);
     }
     return costs;
   }
@@ -132,8 +130,8 @@ class Coverer {
   const std::vector<Alternatives>& alternatives_;
   std::vector<Cost> weights_;
   std::vector<int> users_;
-  // A union-find forest of the connected networks.
-  std::vector<int> group_;
+  // The connected networks.
+  DisjointSets groups_;
 };
 
 }  // namespace

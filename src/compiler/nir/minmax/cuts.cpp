@@ -100,6 +100,7 @@ class CutFinder {
     const auto leaf = std::ranges::find(cut.leaves(), value);
     if (leaf != cut.leaves().end()) return kInputs[leaf - cut.leaves().begin()];
 
+    assert(network_.index_of(value.lane) != Network::kNoNode && "every path passes through a leaf");
     const Node& node = network_.nodes()[network_.index_of(value.lane)];
     function.has_selection |= node.is_selection;
     function.has_clamp_bound |= node.gate.is_bound();

@@ -11,7 +11,7 @@
 
 #include "compiler/nir/minmax/legality.h"
 #include "compiler/nir/minmax/network.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::minmax {
 

@@ -6,8 +6,8 @@
 
 #include <optional>
 
-#include "compiler/hooks/remarks.h"
 #include "compiler/nir/minmax/table.h"
+#include "compiler/rules.h"
 #include "compiler/target/chip.h"
 
 namespace halfwave::minmax {

@@ -9,9 +9,11 @@
 
 #pragma once
 
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
+
+inline constexpr PassName kMinMaxPass{"minmax", "min/max networks as med3, min3 and max3"};
 
 bool lower_min_max(const PassContext& context);
 

@@ -113,6 +113,7 @@ class Emitter {
   }
 
   void emit_pair(const Pair& pair, nir_def* first) {
+    assert(graph_.nodes[pair.nodes[0]].block() == graph_.nodes[pair.nodes[1]].block());
     if (pair.as_written) {
       const auto is_absorbed = [&](const nir_def* def) { return graph_.node_of(def) == kNone; };
       packed_[pair.nodes[0]] = packed_[pair.nodes[1]] =
@@ -131,6 +132,7 @@ class Emitter {
       result = operation(pair);
       if (graph_.nodes[pair.nodes[0]].saturates) result = nir_fsat(&b_, result);
     }
+    assert(result->bit_size == 16 && result->num_components == 2);
     for (unsigned side = 0; side < 2; side++) {
       packed_[pair.nodes[side]] = result;
       nir_def_rewrite_uses(graph_.nodes[pair.nodes[side]].def, nir_channel(&b_, result, side));

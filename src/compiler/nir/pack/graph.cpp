@@ -45,6 +45,7 @@ class GraphBuilder {
       graph_.weights.push_back(block_weight(block));
       nir_foreach_instr_reverse (instr, block) visit(instr);
     }
+    assert(graph_.weights.size() == context_.impl->num_blocks);
     std::ranges::reverse(graph_.weights);
     std::ranges::reverse(graph_.nodes);
     graph_.nodes_by_def.resize(context_.impl->ssa_alloc, kNone);
@@ -57,7 +58,7 @@ class GraphBuilder {
     // DPP would be part of the single operation, but packed ones have none.
     for (Node& node : graph_.nodes) {
       const auto is_shuffled = [&](const Operand& operand) { return is_shuffled_for_one_reader(operand.value); };
-      if (node.kind <= Kind::Integer && std::ranges::any_of(node.operands, is_shuffled)) node.scalar_cost = 0;
+      if (can_fold_dpp(node.kind) && std::ranges::any_of(node.operands, is_shuffled)) node.scalar_cost = 0;
     }
     return std::move(graph_);
   }
@@ -193,6 +194,7 @@ class GraphBuilder {
       } else if (node.kind == Kind::Shift && is_widened_count(lane.source(i))) {
         node.operands.push_back(raw_operand(lane.source(i).source(0)));
       } else {
+        assert(wide < node.wide.size());
         node.wide[wide++] = lane.source(i);
       }
     }
@@ -212,8 +214,7 @@ class GraphBuilder {
     node.scalar_cost = count * costs.simple_16bit;
     node.packed_cost = count * costs.ordinary;
     if (node.kind == Kind::Phi) {
-      // Single halves that live long tend to waste the rest of their registers.
-      node.scalar_cost = costs.ordinary / 8;
+      node.scalar_cost = costs.lone_half_phi();
       node.packed_cost = 0;
     }
     if (node.kind == Kind::Select) node.packed_cost = costs.simple_f32;
@@ -230,6 +231,7 @@ class GraphBuilder {
   }
 
   void add_node(Lane lane, Kind kind) {
+    assert(lane.bits() == 16 && lane.def->num_components == 1);
     Node node{.def = lane.def, .kind = kind, .op = lane.op(), .operands = {}, .wide = {}};
     if (kind == Kind::Phi) {
       for (nir_phi_src* source : sorted_sources(lane.def))

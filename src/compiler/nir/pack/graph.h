@@ -44,7 +44,10 @@ struct Operands {
   std::array<Operand, kMaxOperands> items;
   unsigned size = 0;
 
-  void push_back(Operand operand) { items[size++] = operand; }
+  void push_back(Operand operand) {
+    assert(size < items.size());
+    items[size++] = operand;
+  }
   const Operand& operator[](unsigned index) const { return items[index]; }
   const Operand* begin() const { return items.data(); }
   const Operand* end() const { return items.data() + size; }

@@ -44,7 +44,10 @@ class Spellings {
   const Operands* end() const { return items_.data() + size_; }
 
  private:
-  void add(const Operands& operands) { items_[size_++] = operands; }
+  void add(const Operands& operands) {
+    assert(size_ < items_.size());
+    items_[size_++] = operands;
+  }
 
   void add_swapped(unsigned first) {
     for (unsigned i = 0, count = size_; i < count; i++) {
@@ -105,6 +108,7 @@ bool can_pair(const Node& a, const Node& b) {
 Pair arrange(const Plan& plan, NodeId low, NodeId high) {
   const Graph& graph = plan.graph();
   const Node &a = graph.nodes[low], &b = graph.nodes[high];
+  assert(can_pair(a, b));
   const Kind kind = a.kind == b.kind ? a.kind : Kind::MultiplyAdd;
   const Spellings lows(graph, a, kind), highs(graph, b, kind);
 

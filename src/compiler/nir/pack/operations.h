@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "compiler/analysis/lanes.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::pack {
 
@@ -41,7 +41,14 @@ std::optional<Kind> classify(const PassContext& context, Lane lane);
 // NIR's shift counts have 32 bits, even where the shader's had 16.
 bool is_widened_count(Lane count);
 
-constexpr bool is_float_arithmetic(Kind kind) { return kind <= Kind::FloatMinMax; }
+constexpr bool is_float_arithmetic(Kind kind) {
+  using enum Kind;
+  return kind == Add || kind == Multiply || kind == MultiplyAdd || kind == TwoProducts || kind == Modifier ||
+         kind == FloatMinMax;
+}
+
+// Whether the single operation can read another lane's value by itself.
+constexpr bool can_fold_dpp(Kind kind) { return is_float_arithmetic(kind) || kind == Kind::Integer; }
 
 // Whether operand `index` has to be in the right half of a register already.
 constexpr bool needs_exact_layout(Kind kind, unsigned index) {

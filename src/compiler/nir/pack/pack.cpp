@@ -8,6 +8,7 @@
 #include "compiler/nir/pack/matching.h"
 #include "compiler/nir/pack/search.h"
 #include "compiler/nir/pack/split.h"
+#include "compiler/target/tuning.h"
 
 namespace halfwave {
 namespace {
@@ -20,9 +21,6 @@ constexpr Refusal kShuffles{"its operands lie in different registers, and gather
                             "keep the values that are computed alike side by side in one vector"};
 constexpr Refusal kDualIssue{"in wave64 this chip runs two single operations as fast as one packed one",
                              "none is needed"};
-
-// Any change reshuffles the registers, which moves the speed by more than this part of the whole.
-constexpr Cost kNegligibleShare = 256;
 
 Cost rough_cost(const PassContext& context, const pack::Graph& graph) {
   Cost total = 0;
@@ -98,9 +96,9 @@ bool pack_halves(const PassContext& context) {
   const pack::Plan::Mark as_written = plan.mark();
   const Cost cost_as_written = plan.cost().actual;
   pack::improve(plan, context.costs);
-  if ((cost_as_written - plan.cost().actual) * kNegligibleShare < rough_cost(context, graph))
+  if ((cost_as_written - plan.cost().actual) * tuning::kNegligibleGain < rough_cost(context, graph))
     plan.roll_back(as_written);
-  if (!context.settings.explain_path.empty()) explain(context, plan, old_partners);
+  if (context.explains()) explain(context, plan, old_partners);
   if (splits.vectors().empty() && plan.mark().changes == 0) return false;
   pack::emit(context, plan, splits);
   return true;

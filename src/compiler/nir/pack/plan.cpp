@@ -58,10 +58,8 @@ Cost Plan::price(const Gather& gather) const {
   if (share_register(a, b)) {
     return absolute + (gather.exact && (is_upper(a) || !is_upper(b)) ? costs_.ordinary : 0);
   }
-  // The register allocator usually makes two instructions write the halves of one register.
-  if (is_free_to_place(a) && is_free_to_place(b)) return absolute + costs_.simple_16bit / 4;
-  // A shuffle also takes a register of its own.
-  return absolute + costs_.ordinary + costs_.ordinary / 16;
+  if (is_free_to_place(a) && is_free_to_place(b)) return absolute + Costs::placing_halves(costs_.simple_16bit);
+  return absolute + costs_.shuffle();
 }
 
 void Plan::update(Demands::iterator demand) {
@@ -85,6 +83,7 @@ void Plan::update_demands_on(ValueId value) {
 void Plan::count_reader(const Gather& gather, int change) {
   const Demands::iterator demand = demands_.try_emplace(gather).first;
   const bool is_new = demand->second.readers == 0;
+  assert(change > 0 || !is_new);
   demand->second.readers += change;
   const bool is_gone = demand->second.readers == 0;
 
@@ -101,8 +100,7 @@ void Plan::count_reader(const Gather& gather, int change) {
 
 void Plan::link(const Pair& pair, bool linked) {
   const Node &low = graph_.nodes[pair.nodes[0]], &high = graph_.nodes[pair.nodes[1]];
-  // Where two single operations only tie with it, a pair still halves the code and the latency.
-  const Cost inertia = pair.as_written ? costs_.ordinary / 8 : 0;
+  const Cost inertia = pair.as_written ? costs_.splitting_written_pair() : 0;
   const Cost saved = (low.scalar_cost + high.scalar_cost - low.packed_cost + inertia) * graph_.weight(low.block());
   total_.actual += linked ? -saved : saved;
   total_.hoped += linked ? -saved : saved;
@@ -113,6 +111,8 @@ void Plan::link(const Pair& pair, bool linked) {
 }
 
 bool Plan::add(const Pair& pair) {
+  assert(!pairs_[pair.nodes[0]] && !pairs_[pair.nodes[1]]);
+  assert(pair.operands[0].size == pair.operands[1].size);
   if (!order_.join(nir_def_instr(graph_.nodes[pair.nodes[0]].def), nir_def_instr(graph_.nodes[pair.nodes[1]].def))) {
     return false;
   }
@@ -130,6 +130,7 @@ void Plan::remove(NodeId node) {
 }
 
 void Plan::roll_back(Mark mark) {
+  assert(mark.changes <= journal_.size());
   for (; journal_.size() > mark.changes; journal_.pop_back()) link(journal_.back().first, !journal_.back().second);
   order_.roll_back(mark.order);
 }

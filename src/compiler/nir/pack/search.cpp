@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: MIT
 
 // A move starts from two nodes and grows through their operands, as an SLP vectorizer's tree does.
-// Each branch is kept only if it lowers the cost, and so is the whole.
+// Each branch is kept only if it lowers the cost, and so is the whole. Take
+//
+//   s = a.x * k    t = a.y * k        u = s + p    v = t + q        store(u, v)
+//
+// where p and q lie in different registers. The store wants u and v together, so the move starts there, and pairs
+// them: one addition is saved, and (s, t) and (p, q) have to be gathered. It then tries each gathered operand. s and t
+// pair too, and read one register already, so that branch saves a product and a gather. p and q are no nodes, so their
+// shuffle stays. Two instructions saved for one shuffle is a gain, and the move is kept. Had s and t not paired, the
+// journal would have undone u and v.
+//
+// The other moves start from two readers of one register, or split a pair together with the readers that were
+// paired only for its sake.
 
 #include "compiler/nir/pack/search.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <set>
 
+#include "compiler/analysis/disjoint_sets.h"
 #include "compiler/nir/pack/matching.h"
 
 namespace halfwave::pack {
@@ -22,6 +33,8 @@ constexpr unsigned kMaxUnpairDepth = 6;
 constexpr unsigned kMaxCandidates = 3;
 constexpr unsigned kMaxCandidateScan = 12;
 constexpr int kMaxNeighbours = 32;
+// Two pairs are the fewest that can share a shuffle.
+constexpr int kFewestSharers = 4;
 // Keeps the time linear in the size of the shader.
 constexpr std::size_t kTrialsPerNode = 24;
 
@@ -43,14 +56,12 @@ std::vector<ValueId> fixed_registers(const Graph& graph) {
   return registers;
 }
 
-std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) {
+std::vector<Region> find_regions(const Plan& plan, const std::vector<ValueId>& registers) {
   const Graph& graph = plan.graph();
-  const auto find = [&](ValueId value) {
-    while (leader[value] != value) value = leader[value] = leader[leader[value]];
-    return value;
-  };
+  DisjointSets sets(registers.size());
+  for (ValueId id = 0; id < std::ssize(registers); id++) sets.unite(id, registers[id]);
   const auto unite = [&](ValueId a, ValueId b) {
-    if (!graph.values[a].constant && !graph.values[b].constant) leader[find(a)] = find(b);
+    if (!graph.values[a].constant && !graph.values[b].constant) sets.unite(a, b);
   };
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     for (const Operand& operand : graph.nodes[id].operands) unite(operand.value, graph.results[id]);
@@ -61,7 +72,7 @@ std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) 
   std::vector<Region> regions;
   std::vector<int> region_of(graph.values.size(), kNone);
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
-    int& region = region_of[find(graph.results[id])];
+    int& region = region_of[sets.find(graph.results[id])];
     if (region == kNone) {
       region = static_cast<int>(regions.size());
       regions.emplace_back();
@@ -69,7 +80,7 @@ std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) 
     regions[region].nodes.push_back(id);
   }
   for (const Sink& sink : graph.sinks) {
-    if (const int region = region_of[find(sink.low)]; region != kNone) regions[region].sinks.push_back(sink);
+    if (const int region = region_of[sets.find(sink.low)]; region != kNone) regions[region].sinks.push_back(sink);
   }
   return regions;
 }
@@ -77,7 +88,7 @@ std::vector<Region> find_regions(const Plan& plan, std::vector<ValueId> leader) 
 class Search {
  public:
   Search(Plan& plan, const Costs& costs)
-      : plan_(plan), min_gain_(costs.ordinary * 3 / 8), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
+      : plan_(plan), costs_(costs), graph_(plan.graph()), registers_(fixed_registers(graph_)) {
     readers_.resize(graph_.values.size());
     growing_.resize(graph_.nodes.size());
     for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) {
@@ -108,7 +119,7 @@ class Search {
     };
     return std::ranges::count_if(region.nodes, [&](NodeId id) {
              return !plan_.pair_of(id) && std::ranges::any_of(graph_.nodes[id].operands, is_shared);
-           }) >= 4;
+           }) >= kFewestSharers;
   }
 
   template <typename Move>
@@ -132,7 +143,8 @@ class Search {
     if (current && current->nodes == std::array{low, high} && (depth > 0 || !current->as_written)) return false;
 
     growing_[low] = growing_[high] = true;
-    const bool kept = keep_if_cheaper(low, plan_.pair_of(low) || plan_.pair_of(high) ? min_gain_ : min_gain_ / 4, [&] {
+    const bool regroups = plan_.pair_of(low) || plan_.pair_of(high);
+    const bool kept = keep_if_cheaper(low, regroups ? costs_.min_gain_to_regroup() : costs_.min_gain_to_pair(), [&] {
       plan_.remove(low);
       plan_.remove(high);
       const Pair pair = arrange(plan_, low, high);
@@ -211,7 +223,7 @@ class Search {
   // Splitting a pair leaves its readers with halves to gather, so they may be better apart too.
   bool try_unpair(NodeId node, unsigned depth) {
     if (!plan_.pair_of(node) || depth == kMaxUnpairDepth || (depth > 0 && stays_paired_.contains(node))) return false;
-    const bool kept = keep_if_cheaper(node, min_gain_, [&] {
+    const bool kept = keep_if_cheaper(node, costs_.min_gain_to_regroup(), [&] {
       plan_.remove(node);
       for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, depth + 1);
       return true;
@@ -224,7 +236,7 @@ class Search {
     const Gather gather = plan_.gather_for(pair, index);
     if (plan_.price(gather) == 0) return false;
     const ValueId shared = graph_.values[gather.values[0]].constant ? gather.values[1] : gather.values[0];
-    return keep_if_cheaper(pair.nodes[0], min_gain_, [&] {
+    return keep_if_cheaper(pair.nodes[0], costs_.min_gain_to_regroup(), [&] {
       std::vector<NodeId> split;
       for (const NodeId reader : readers_[registers_[shared]]) {
         const std::optional<Pair>& other = plan_.pair_of(reader);
@@ -254,6 +266,7 @@ class Search {
   }
 
   bool descend(const Region& region, Cost Estimate::* measure) {
+    assert(nesting_ == 0);
     measure_ = measure;
     trials_left_ = kTrialsPerNode * region.nodes.size();
     unsigned round = 0;
@@ -276,8 +289,7 @@ class Search {
   }
 
   Plan& plan_;
-  // Less than this is within the error of the model, and not worth undoing a pair for.
-  Cost min_gain_;
+  const Costs& costs_;
   const Graph& graph_;
   std::vector<ValueId> registers_;
   // By register, in program order.

@@ -61,9 +61,11 @@ Splits::Splits(const PassContext& context) {
 }
 
 nir_def* Splits::merge(nir_builder* b, const nir_def* low, const std::function<bool(const nir_def*)>& is_absorbed) {
+  assert(vectors_.contains(low->index));
   nir_alu_instr* vector = vectors_.extract(low->index).mapped();
   const nir_alu_instr *first = nir_def_as_alu(low), *second = nir_def_as_alu(half(vector, 1));
 
+  assert(first->op == second->op);
   nir_alu_instr* packed = nir_alu_instr_create(b->shader, first->op);
   for (unsigned i = 0; i < nir_op_infos[first->op].num_inputs; i++) {
     const auto inner = halves_.find(first->src[i].src.ssa);

@@ -8,7 +8,7 @@
 #include <functional>
 #include <map>
 
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::pack {
 

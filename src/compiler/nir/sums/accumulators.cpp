@@ -5,14 +5,11 @@
 #include <algorithm>
 
 #include "compiler/analysis/halves.h"
+#include "compiler/analysis/pressure.h"
+#include "compiler/target/tuning.h"
 
 namespace halfwave::sums {
 namespace {
-
-// Below this, so many waves fit that losing one costs less than the instructions saved.
-constexpr unsigned kPlentyOfWaves = 64;
-// For what ACO needs beyond NIR's values.
-constexpr unsigned kMarginVgprs = 4;
 
 nir_loop* innermost_loop(const nir_block* block) {
   nir_cf_node* node = block->cf_node.parent;
@@ -38,40 +35,6 @@ bool may_still_be_loading(Lane lane) {
   nir_block* block = word.instr()->block;
   const bool starts_a_loop = innermost_loop(block) && nir_loop_first_block(innermost_loop(block)) == block;
   return nir_def_is_phi(word.def) ? !starts_a_loop : !word.alu() && !word.is_constant();
-}
-
-// The most VGPRs that are live at once in a loop. Each lane lives from its instruction to its last read.
-unsigned vgpr_demand(nir_function_impl* impl, nir_loop* loop) {
-  const int first = static_cast<int>(nir_loop_first_block(loop)->start_ip);
-  const int last = static_cast<int>(nir_loop_last_block(loop)->end_ip);
-  LaneMap<int> last_read(impl, -1);
-  std::vector<int> change(last - first + 2);
-  nir_foreach_block_reverse (block, impl) {
-    nir_foreach_instr_reverse (instr, block) {
-      const int at = static_cast<int>(instr->index);
-      if (is_move(instr)) continue;
-      for_each_source_lane(instr, [&](Lane lane) {
-        const int made = static_cast<int>(lane.instr()->index);
-        const bool whole_loop = at >= first && at <= last && (made < first || made > at);
-        if (made >= first && made <= last && at > last && nir_def_is_phi(lane.def)) return;
-        last_read[lane] = std::max(last_read.at(lane), whole_loop ? last : at);
-      });
-    }
-  }
-  nir_foreach_block (block, impl) {
-    nir_foreach_instr (instr, block) {
-      nir_def* def = nir_instr_def(instr);
-      for (unsigned c = 0; def && def->divergent && def->bit_size > 1 && c < def->num_components; c++) {
-        const int from = std::max(static_cast<int>(instr->index), first), to = std::min(last_read.at({def, c}), last);
-        if (from > to) continue;
-        change[from - first] += def->bit_size;
-        change[to - first] -= def->bit_size;
-      }
-    }
-  }
-  int bits = 0, most = 0;
-  for (const int step : change) most = std::max(most, bits += step);
-  return (most + 31) / 32;
 }
 
 // To the least often run block that still comes before all its readers.
@@ -121,11 +84,11 @@ bool Accumulators::reserve(const Accumulator& accumulator) {
   if (is_new) {
     const shader_info& info = context_.nir->info;
     const bool has_workgroup = mesa_shader_stage_uses_workgroup(info.stage);
-    const unsigned demand = vgpr_demand(context_.impl, accumulator.loop) + kMarginVgprs;
+    const unsigned demand = vgpr_demand(context_.impl, accumulator.loop) + tuning::kMarginVgprs;
     const unsigned limit = vgprs_at_same_occupancy(context_.chip, context_.wave_size, demand,
                                                    has_workgroup ? nir_static_workgroup_size(context_.nir) : 0,
                                                    has_workgroup ? info.shared_size : 0);
-    entry->second = 2 * (static_cast<int>(std::max(limit, kPlentyOfWaves)) - static_cast<int>(demand));
+    entry->second = 2 * (static_cast<int>(std::max(limit, tuning::kVgprsOfPlentyOfWaves)) - static_cast<int>(demand));
   }
   return --entry->second >= 0;
 }
@@ -144,6 +107,7 @@ nir_def* Accumulators::widen(const Accumulator& accumulator, const Convert& star
 }
 
 void Accumulators::close(const Accumulator& accumulator, nir_def* wide_phi, nir_def* wide_result) {
+  assert(wide_phi->bit_size == wide_result->bit_size && wide_phi->num_components == wide_result->num_components);
   nir_block* latch = phi_source(accumulator.phi, accumulator.loop, true)->pred;
   nir_phi_src* source = nir_phi_instr_add_src(nir_def_as_phi(wide_phi), latch, wide_result);
   list_addtail(&source->src.use_link, &wide_result->uses);
@@ -166,8 +130,8 @@ void Accumulators::sink_finishes() {
 
   // What is left in a loop and read only after it can go, now that the old phis are dead.
   nir_progress(true, context_.impl, nir_metadata_control_flow);
-  nir_opt_copy_prop(context_.nir);
-  nir_opt_dce(context_.nir);
+  NIR_PASS(_, context_.nir, nir_opt_copy_prop);
+  NIR_PASS(_, context_.nir, nir_opt_dce);
   nir_metadata_require(context_.impl, nir_metadata_control_flow);
   nir_foreach_block_reverse (block, context_.impl) {
     nir_loop* loop = innermost_loop(block);

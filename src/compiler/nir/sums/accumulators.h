@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "compiler/analysis/lanes.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::sums {
 

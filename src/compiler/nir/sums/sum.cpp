@@ -138,6 +138,7 @@ std::optional<Candidate> as_candidate(const PassContext& context, const Term& te
 }  // namespace
 
 std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads) {
+  assert(context.impl->valid_metadata & nir_metadata_instr_index);
   SumFinder finder(context, reads);
   std::vector<Sum> sums;
   nir_foreach_block_reverse (block, context.impl) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/analysis/halves.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::sums {
 

@@ -121,7 +121,7 @@ class SumPairer {
     const Cost singles = std::ssize(plan.pairing.singles);
     Cost after = 0;
     for (const TermPair& pair : pairs)
-      after += (is_dot2 ? costs_.dot2 : costs_.ordinary) + pair.loose_registers * each / 4;
+      after += (is_dot2 ? costs_.dot2 : costs_.ordinary) + Costs::placing_halves(pair.loose_registers * each);
     if (!is_dot2) {
       const bool starts_free = !plan.accumulator && !pairs[0].is_product();
       after += (singles + !plan.accumulator) * each - (starts_free ? costs_.ordinary : 0);
@@ -138,16 +138,16 @@ class SumPairer {
   std::optional<Plan> best_plan(const Sum& sum, bool may_carry) const {
     std::optional<Plan> best;
     const auto consider = [&](Method method, Rule rule, std::optional<Refusal> refusal) {
-      if (refusal && context_.settings.explain_path.empty()) return;
+      if (refusal && !context_.explains()) return;
       Plan plan = make_plan(sum, method, may_carry);
-      if (plan.saving <= (best ? best->saving : 0) + costs_.ordinary / 8) return;
+      if (plan.saving <= (best ? best->saving : 0) + costs_.min_gain_of_sum()) return;
       if (refusal) return context_.missed(rule, sum.result.instr(), *refusal);
       best = std::move(plan);
     };
     if (sum.result.bits() == 16) {
       consider(Method::Packed, Rule::SumInPairs, sum.is_ordered() ? std::optional(kOrdered) : std::nullopt);
     }
-    if (context_.chip.has_dot2_f32 && context_.settings.runs(Pass::Dot2)) {
+    if (context_.chip.has_dot2_f32 && context_.settings.runs(kDot2Pass)) {
       consider(Method::Dot2, Rule::Dot2, why_not_dot2(sum));
     }
     return best;
@@ -174,6 +174,8 @@ class SumPairer {
   // Each term is added where it was before, so that no value stays in a register for longer.
   void rewrite(const Sum& sum, const Plan& plan) {
     const bool is_dot2 = plan.method == Method::Dot2;
+    assert(!plan.pairing.pairs.empty() && !sum.is_ordered());
+    assert(is_dot2 ? context_.settings.is_fast() : sum.result.bits() == 16);
     context_.made(is_dot2 ? Rule::Dot2 : Rule::SumInPairs, sum.result.instr());
     nir_builder b = nir_builder_create(context_.impl);
     b.fp_math_ctrl = sum.fp_math_ctrl;
@@ -209,6 +211,7 @@ class SumPairer {
       paired = add_pair(&b, paired, pair, plan.method);
     }
     add_singles_up_to(sum.result.instr());
+    assert(single == singles.end());
 
     b.cursor = nir_before_instr(sum.result.instr());
     if (phi) accumulators_.close(*plan.accumulator, phi, paired);
@@ -251,7 +254,7 @@ class SumPairer {
 }  // namespace
 
 bool pair_sums(const PassContext& context) {
-  const bool wants_f32 = context.settings.is_fast() || !context.settings.explain_path.empty();
+  const bool wants_f32 = context.settings.is_fast() || context.explains();
   bool has_candidates = false;
   for_each_alu_lane(context.impl, [&](Lane lane) {
     const bool adds = lane.op() == nir_op_fadd || lane.op() == nir_op_fsub || lane.op() == nir_op_ffma;

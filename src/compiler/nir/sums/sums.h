@@ -12,10 +12,11 @@
 
 #pragma once
 
-#include "compiler/hooks/remarks.h"
-#include "compiler/nir/pass.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave {
+
+inline constexpr PassName kDot2Pass{"dot2", "dot2 in those sums (mode fast)"};
 
 bool pair_sums(const PassContext& context);
 

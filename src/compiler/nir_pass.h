@@ -4,9 +4,9 @@
 
 #pragma once
 
-#include "compiler/hooks/remarks.h"
 #include "compiler/options.h"
 #include "compiler/target/costs.h"
+#include "compiler/target/frequency.h"
 #include "nir.h"
 #include "nir_builder.h"
 
@@ -20,6 +20,7 @@ struct PassContext {
   nir_shader* nir;
   nir_function_impl* impl;
 
+  bool explains() const { return settings.remarks != nullptr; }
   void made(Rule rule, const nir_instr* instr) const;
   void missed(Rule rule, const nir_instr* instr, const Refusal& refusal) const;
 
@@ -32,8 +33,5 @@ struct PassContext {
 
 // A pass returns whether it changed anything. It leaves the control flow alone.
 using PassFunction = bool (*)(const PassContext&);
-
-// How often a block runs, in 16ths of the times that the shader does, by ACO's guesses.
-Cost block_weight(const nir_block* block);
 
 }  // namespace halfwave
