@@ -15,28 +15,37 @@ extern "C" {
 #include <stdint.h>
 #endif
 
+struct ac_compiler_info;
 struct glsl_type;
 struct nir_builder;
 struct nir_def;
 struct nir_shader;
 
 /* The mode and debug settings of one VkInstance. */
-struct halfwave_options;
+struct halfwave_instance;
 
 /* Returns NULL, having said why, if a setting is invalid. The environment overrides drirc. */
-struct halfwave_options* halfwave_options_create(const char* drirc_mode);
-void halfwave_options_destroy(struct halfwave_options* options);
+struct halfwave_instance* halfwave_instance_create(const char* drirc_mode);
+void halfwave_instance_destroy(struct halfwave_instance* instance);
 
 /* Differs between any two settings that may give different code. */
-uint64_t halfwave_cache_key(const struct halfwave_options* options);
-const char* halfwave_driver_info(const struct halfwave_options* options, unsigned family, bool use_llvm);
+uint64_t halfwave_cache_key(const struct halfwave_instance* instance);
 const char* halfwave_drirc_directory(void);
-bool halfwave_explains(const struct halfwave_options* options);
+/* For an explanation, of a SPIR-V module that has them. ACO's markers for them can change its code. */
+bool halfwave_wants_source_lines(const struct halfwave_instance* instance, const uint32_t* words, size_t word_count);
 
-/* The options to compile with for an `enum radeon_family`, or NULL for stock code. Every hook
- * below that takes options accepts NULL, and then does nothing. */
-const struct halfwave_options* halfwave_options_for_chip(const struct halfwave_options* options, unsigned family,
-                                                         bool use_llvm);
+/* What to compile with on one GPU. NULL stands for stock code: every hook accepts it, and then does nothing. */
+struct halfwave_options;
+
+/* For an `enum radeon_family`. They live as long as the instance. */
+const struct halfwave_options* halfwave_options_for_chip(struct halfwave_instance* instance, unsigned family,
+                                                         const struct ac_compiler_info* info);
+const char* halfwave_driver_info(const struct halfwave_instance* instance, const struct halfwave_options* options);
+
+/* For the next four hooks, which see one `mesa_shader_stage` of a SPIR-V module. */
+const struct halfwave_options* halfwave_options_for_module(const struct halfwave_options* options,
+                                                           const uint32_t* words, size_t word_count, unsigned stage,
+                                                           bool invariant_geometry);
 
 /* Returns the upper bound of clamp(src[0], src[1], src[2]), marked with the `nir_op` given. */
 struct nir_def* halfwave_clamp_bound(const struct halfwave_options* options, struct nir_builder* builder,
@@ -45,6 +54,8 @@ struct nir_def* halfwave_clamp_bound(const struct halfwave_options* options, str
 /* Whether a RelaxedPrecision instruction is to be translated in 16 bits. */
 bool halfwave_may_relax(const struct halfwave_options* options, const struct nir_builder* builder,
                         const struct glsl_type* result_type, unsigned spirv_opcode, unsigned extended_opcode);
+
+void halfwave_before_matrix_product(const struct halfwave_options* options, struct nir_builder* builder);
 
 void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir, const uint32_t* words,
                           size_t word_count);

@@ -11,6 +11,7 @@ compiler_sources = files(
   'analysis/float_rules.cpp',
   'analysis/halves.cpp',
   'analysis/lanes.cpp',
+  'analysis/module.cpp',
   'analysis/pressure.cpp',
   'analysis/ranges.cpp',
   'hooks/aco_hooks.cpp',
@@ -46,11 +47,9 @@ compiler_sources = files(
   'nir_pass.cpp',
   'repairs/round_apart.cpp',
   'repairs/round_to_odd.cpp',
-  'repairs/three_bytes.cpp',
-  'repairs/tighten.cpp',
-  'target/chip.cpp',
   'target/costs.cpp',
   'target/frequency.cpp',
+  'target/occupancy.cpp',
 )
 
 compiler_library = static_library(

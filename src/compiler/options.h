@@ -25,6 +25,8 @@ struct PassName {
 struct Settings {
   Mode mode = Mode::Safe;
   std::vector<std::string_view> disabled_passes;
+  // Every legal rewrite is made, whatever it costs.
+  bool eager = false;
   bool dump_nir = false;
   // Null if nobody asked for an explanation.
   std::shared_ptr<Remarks> remarks;
@@ -37,6 +39,9 @@ struct Settings {
 
 struct halfwave_options {
   halfwave::Settings settings;
-  // Null in the instance's own options, which no compiler hook receives.
-  const halfwave::Chip* chip = nullptr;
+  halfwave::Chip chip;
+  // The same for a module with invariant results. These options are only given to the hooks that see its SPIR-V.
+  const halfwave_options* for_invariance = nullptr;
+
+  bool is_for_invariance() const { return for_invariance == this; }
 };

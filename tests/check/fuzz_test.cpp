@@ -18,8 +18,8 @@ constexpr uint64_t kSeeds = 300;
 
 TEST(Generator, WritesValidShadersThatUseEveryOperation) {
   std::set<Op> seen;
-  for (uint64_t seed = 0; seed < kSeeds; seed++) {
-    const Program program = generate_program(seed);
+  for (uint64_t seed = 0; seed < 2 * kSeeds; seed++) {
+    const Program program = seed % 2 ? generate_program(seed) : generate_ordinary_program(seed);
     ASSERT_EQ(why_malformed(program), std::nullopt) << "seed " << seed;
     ASSERT_TRUE(parse_program(to_text(program)) == program) << "seed " << seed;
     ASSERT_NO_THROW(vulkan::validate_spirv(vulkan::assemble_spirv(to_spirv_assembly(program)))) << "seed " << seed;
@@ -31,13 +31,17 @@ TEST(Generator, WritesValidShadersThatUseEveryOperation) {
 TEST(Generator, FollowsItsSeed) {
   EXPECT_TRUE(generate_program(5) == generate_program(5));
   EXPECT_FALSE(generate_program(5) == generate_program(6));
+  EXPECT_TRUE(generate_ordinary_program(5) == generate_ordinary_program(5));
+  EXPECT_FALSE(generate_ordinary_program(5) == generate_ordinary_program(6));
 }
 
 TEST(Generator, KeepsToTheDevicesFeatures) {
   for (uint64_t seed = 0; seed < kSeeds; seed++) {
-    const Program program = generate_program(seed, {false, false, true, false, false});
+    const auto generate = seed % 2 ? generate_program : generate_ordinary_program;
+    const Program program = generate(seed, {false, false, true, false, false, false});
     ASSERT_EQ(why_malformed(program), std::nullopt) << "seed " << seed;
     EXPECT_FALSE(program.computes_with(Scalar::F16) || program.uses(Op::Mid3) || program.fast_math) << "seed " << seed;
+    EXPECT_FALSE(program.uses(Op::GroupAdd) || program.uses(Op::GroupShuffle)) << "seed " << seed;
     EXPECT_EQ(program.wave_size, 64U);
   }
 }
@@ -52,6 +56,33 @@ TEST(Generator, LeavesMostResultsDefined) {
     defined += count_defined(allowed);
   }
   EXPECT_GT(defined * 3, results * 2);
+}
+
+TEST(Generator, LeavesNoResultOfAnOrdinaryProgramOpen) {
+  Contract contract = kFastContract;
+  contract.subgroup_size = 64;
+  for (uint64_t seed = 0; seed < kSeeds / 3; seed++) {
+    const Program program = generate_ordinary_program(seed, {.wave32 = false});
+    const std::vector<Allowed> allowed = evaluate(program, draw_inputs(program), contract).value();
+    EXPECT_EQ(count_defined(allowed), allowed.size()) << "seed " << seed;
+  }
+}
+
+TEST(Shrinker, TakesControlFlowApart) {
+  const auto has_fault = [](const Program& program) {
+    EXPECT_EQ(why_malformed(program), std::nullopt);
+    return program.uses(Op::Mul);
+  };
+  unsigned shrunk = 0;
+  for (uint64_t seed = 0; shrunk < 10; seed++) {
+    const Program program = generate_ordinary_program(seed);
+    if (!has_fault(program) || !program.uses(Op::Switch) || !program.uses(Op::While)) continue;
+    const Program small = shrink(program, has_fault);
+    EXPECT_TRUE(has_fault(small));
+    EXPECT_LE(small.nodes.size(), 25U) << to_text(small);
+    EXPECT_FALSE(small.uses(Op::Switch)) << to_text(small);
+    shrunk++;
+  }
 }
 
 TEST(Shrinker, LeavesLittleButTheFault) {

@@ -88,9 +88,9 @@ TEST(Inputs, HoldTheAwkwardValues) {
 }
 
 TEST(Inputs, ExhaustiveOnesHoldEveryPattern) {
-  EXPECT_EQ(drawn_values({Scalar::F16, 0, true}, 65536).size(), 65536U);
-  EXPECT_EQ(drawn_values({{Scalar::F16, 3}, 0, true}, 32768).size(), 65536U);
-  EXPECT_EQ(drawn_values({{Scalar::F16, 4}, 0, true}, 16384).size(), 65536U);
+  EXPECT_EQ(drawn_values({Scalar::F16, 0, Draw::Exhaustive}, 65536).size(), 65536U);
+  EXPECT_EQ(drawn_values({{Scalar::F16, 3}, 0, Draw::Exhaustive}, 32768).size(), 65536U);
+  EXPECT_EQ(drawn_values({{Scalar::F16, 4}, 0, Draw::Exhaustive}, 16384).size(), 65536U);
 }
 
 TEST(Records, FollowStd430) {

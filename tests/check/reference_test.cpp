@@ -107,11 +107,19 @@ TEST_F(Reference, DenormalsFollowTheirMode) {
   EXPECT_EQ(range(moved), "1");
 }
 
+TEST_F(Reference, OnlyModeSafeDefinesAReversedClampAndAComparisonWithNan) {
+  const Value reversed = clamp(half(3), 4, 2), chosen = select(less(half(NAN), 3), half(1), half(3));
+  EXPECT_EQ(range(reversed), "4000");
+  EXPECT_EQ(range(chosen), "4200");
+  contract = kFastContract;
+  EXPECT_EQ(range(reversed), "any");
+  EXPECT_EQ(range(chosen), "any");
+}
+
 TEST_F(Reference, MinAndMaxTreatNanByTheirKind) {
   EXPECT_EQ(range(min(half(NAN), 2)), "any");
   EXPECT_EQ(range(nmin(half(NAN), 2)), "4000");
   EXPECT_EQ(range(nmax(half(NAN), half(NAN))), "nan");
-  EXPECT_EQ(range(clamp(half(3), 4, 2)), "any");
   declare(kIeee);
   EXPECT_EQ(range(min(half(NAN), 2)), "4000 or nan");
   EXPECT_EQ(range(min(half(0), -0.0)), "8000");

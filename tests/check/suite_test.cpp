@@ -58,9 +58,9 @@ TEST(Suite, ShardsDivideTheSelection) {
 }
 
 TEST(Chip, ComesFromTheDeviceName) {
-  EXPECT_EQ(identify_chip("AMD Radeon RX 6700 XT (RADV NAVI22)").value().virtual_twin, "navi21");
-  EXPECT_EQ(identify_chip("AMD Radeon Graphics (RADV RAVEN2)").value().generation, Generation::Gfx9);
-  EXPECT_FALSE(identify_chip("AMD Radeon RX 5700 (RADV NAVI10)").value().has_dot2);
+  EXPECT_EQ(identify_chip("AMD Radeon RX 6700 XT (RADV NAVI22)").value().name, "navi22");
+  EXPECT_EQ(identify_chip("AMD Radeon Graphics (RADV RAVEN2)").value().gfx, Gfx::V9);
+  EXPECT_FALSE(identify_chip("AMD Radeon RX 5700 (RADV NAVI10)").value().has_dot_products());
   EXPECT_FALSE(identify_chip("AMD Radeon R9 (RADV HAWAII)"));
   EXPECT_FALSE(identify_chip("llvmpipe (LLVM 15.0.6, 256 bits)"));
 }

@@ -20,11 +20,11 @@ class Floats {
 
   // Nothing for an operation that is not on floats.
   std::optional<z3::expr> apply(nir_op op, unsigned bits, std::span<const z3::expr> sources) const;
+  z3::expr flushed(const z3::expr& value) const;
 
  private:
   std::optional<z3::expr> apply_to_reals(nir_op op, std::span<const z3::expr> sources) const;
   z3::expr rounding(unsigned bits) const;
-  z3::expr flushed(const z3::expr& value) const;
   z3::expr add(const z3::expr& a, const z3::expr& b, unsigned bits) const;
   z3::expr multiply_add(const z3::expr& a, const z3::expr& b, const std::optional<z3::expr>& c, unsigned bits) const;
 

@@ -7,6 +7,7 @@
 namespace halfwave::proofs {
 namespace {
 
+constexpr Conditions kFast{.mode = Mode::Fast};
 constexpr Conditions kKeepsNan{.fp_math_ctrl = nir_fp_preserve_nan};
 constexpr Conditions kKeepsZeros{.fp_math_ctrl = nir_fp_preserve_signed_zero};
 
@@ -83,17 +84,48 @@ TEST(Median, NeedsNanToBeIgnored) {
 }
 
 TEST(Clamp, EveryType) {
-  for (const Type& type : kTypes) EXPECT_TRUE(is_proven({Rule::Clamp}, {}, clamp(type, true))) << type.bits;
+  for (const Type& type : kTypes) EXPECT_TRUE(is_proven({Rule::Clamp}, kFast, clamp(type, true))) << type.bits;
 }
 
+// In either order of the operations, several values share the work of ordering the bounds.
+TEST(Clamp, BetweenBoundsInEitherOrder) {
+  for (Type type : kTypes) {
+    for (int order = 0; order < 2; order++, std::swap(type.min, type.max)) {
+      EXPECT_TRUE(is_proven({Rule::Clamp}, {},
+                            [&](Program& p) {
+                              nir_def* first = p.input(type.bits);
+                              nir_def* second = p.input(type.bits);
+                              for (int i = 0; i < 3; i++) {
+                                p.output(nir_build_alu2(
+                                    p, type.min, nir_build_alu2(p, type.max, p.input(type.bits), first), second));
+                              }
+                            }))
+          << nir_op_infos[type.min].name << type.bits;
+    }
+  }
+}
+
+// Ordering the bounds first would be legal, so this looks at the meaning alone.
 TEST(Clamp, NeedsOrderedBounds) {
-  EXPECT_TRUE(needs_its_guard(Rule::Clamp, {}, clamp(kF16, false), three_input(nir_op_fmed3_amd, 16)));
+  EXPECT_TRUE(differ(kFast, clamp(kF16, false), three_input(nir_op_fmed3_amd, 16)));
+  EXPECT_TRUE(is_proven({}, kFast, clamp(kF16, false)));
 }
 
 TEST(Clamp, NeedsBoundsThatAreNumbersAndNotTwoZeros) {
-  for (const Conditions& conditions : {kKeepsNan, kKeepsZeros}) {
-    EXPECT_TRUE(needs_its_guard(Rule::Clamp, conditions, clamp(kF16, true), three_input(nir_op_fmed3_amd, 16)));
+  for (Conditions conditions : {kKeepsNan, kKeepsZeros}) {
+    conditions.mode = Mode::Fast;
+    EXPECT_TRUE(differ(conditions, clamp(kF16, true), three_input(nir_op_fmed3_amd, 16)));
+    EXPECT_TRUE(is_proven({}, conditions, clamp(kF16, true)));
   }
+}
+
+TEST(Clamp, PromisesNothingToAMinimumAfterIt) {
+  const Type type = kTypes.back();
+  EXPECT_TRUE(is_proven({}, {.mode = Mode::Fast, .bounds_may_be_reversed = true}, [&](Program& p) {
+    const auto [x, low, high] = three_inputs(p, type.bits);
+    nir_def* clamped = nir_umin(p, nir_umax(p, x, low), nir_build_alu2(p, type.bound, high, low));
+    p.output(nir_umin(p, clamped, high));
+  }));
 }
 
 TEST(Clamp, BetweenConstantsTakesNanToTheLowerOne) {
@@ -127,16 +159,29 @@ TEST(Min3, NeedsAChipThatFlushes) {
   EXPECT_TRUE(needs_its_guard(Rule::Min3Max3, conditions, minimum_of_three, three_input(nir_op_fmin3_amd, 32)));
 }
 
-TEST(Selection, IsAMinimum) { EXPECT_TRUE(is_proven({Rule::SelectAsMinMax}, {}, binary(16, true))); }
+TEST(Selection, IsAMinimum) { EXPECT_TRUE(is_proven({Rule::SelectAsMinMax}, kFast, binary(16, true))); }
+
+TEST(Selection, KeepsItsAnswerForNanInModeSafe) {
+  EXPECT_TRUE(needs_its_guard(Rule::SelectAsMinMax, {}, binary(16, true), binary(16, false)));
+}
+
+TEST(Selection, ThatDropsNanIsAMinimumInModeSafe) {
+  EXPECT_TRUE(is_proven({Rule::SelectAsMinMax}, {}, [](Program& p) {
+    nir_def* x = p.input(16);
+    nir_def* limit = nir_imm_float16(p, 3);
+    p.output(nir_bcsel(p, nir_flt(p, x, limit), x, limit));
+  }));
+}
 
 TEST(Selection, NeedsNanAndZeroSignsToBeIgnored) {
-  for (const Conditions& conditions : {kKeepsNan, kKeepsZeros}) {
+  for (Conditions conditions : {kKeepsNan, kKeepsZeros}) {
+    conditions.mode = Mode::Fast;
     EXPECT_TRUE(needs_its_guard(Rule::SelectAsMinMax, conditions, binary(16, true), binary(16, false)));
   }
 }
 
 TEST(Selection, NeedsDenormalsToBeKept) {
-  EXPECT_TRUE(needs_its_guard(Rule::SelectAsMinMax, {}, binary(32, true), binary(32, false)));
+  EXPECT_TRUE(needs_its_guard(Rule::SelectAsMinMax, kFast, binary(32, true), binary(32, false)));
 }
 
 TEST(Network, LosesWhatIsRedundant) {
@@ -167,10 +212,9 @@ Source random_network(unsigned seed) {
 }
 
 TEST(Network, AnyKeepsItsMeaning) {
-  constexpr std::array<unsigned, 3> kControls = {nir_fp_fast_math, nir_fp_preserve_nan, nir_fp_preserve_sz_inf_nan};
-  for (unsigned seed = 0; seed < 60; seed++) {
-    const Conditions conditions{.chip = seed % 2 ? "vega20" : "navi31", .fp_math_ctrl = kControls[seed % 3]};
-    EXPECT_TRUE(is_proven({}, conditions, random_network(seed))) << "seed " << seed;
+  for (const Conditions& conditions : {Conditions{.chip = "vega20"}, Conditions{.chip = "navi31"}, kFast, kKeepsNan,
+                                       Conditions{.chip = "gfx1201", .fp_math_ctrl = nir_fp_preserve_sz_inf_nan}}) {
+    EXPECT_TRUE(are_proven(15, conditions, random_network)) << conditions.chip;
   }
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Conditions kStrict{.fp_math_ctrl = nir_fp_no_fast_math};
 constexpr Conditions kOverReals{.semantics = {.real = true}};
+constexpr Conditions kPackedOverReals{.chip = "navi10", .mode = Mode::Fast, .semantics = {.real = true}};
 constexpr Conditions kFastOverReals{.chip = "navi31", .mode = Mode::Fast, .semantics = {.real = true}};
 
 TEST(Pack, SumWithDifference) {
@@ -86,34 +87,49 @@ Source random_twins(unsigned seed, std::span<const nir_op> ops, bool negates) {
 
 TEST(Pack, AnyArithmeticKeepsItsValue) {
   static constexpr std::array kOps = {nir_op_fadd, nir_op_fsub, nir_op_fmul};
-  for (unsigned seed = 0; seed < 100; seed++)
-    EXPECT_TRUE(is_proven({}, kOverReals, random_twins(seed, kOps, true))) << seed;
+  EXPECT_TRUE(are_proven(100, kOverReals, [](unsigned seed) { return random_twins(seed, kOps, true); }));
 }
 
 TEST(Pack, AnyIntegersKeepTheirBits) {
   static constexpr std::array kOps = {nir_op_iadd, nir_op_isub, nir_op_ixor, nir_op_iand, nir_op_umin};
-  for (unsigned seed = 0; seed < 40; seed++) EXPECT_TRUE(is_proven({}, {}, random_twins(seed, kOps, false))) << seed;
+  EXPECT_TRUE(are_proven(40, {}, [](unsigned seed) { return random_twins(seed, kOps, false); }));
 }
 
-Source select_on_sign(bool scales, bool by_sign_bit) {
+enum class Branch { Quarter, Product, Unrelated };
+
+// x < 0 ? branch : x, and the three other ways to compare.
+Source select_on_sign(Branch branch, bool by_sign_bit = false, unsigned spelling = 0) {
   return [=](Program& p) {
     nir_def* x = p.input(16, 2);
-    nir_def* negative = scales ? nir_fmul_imm(p, x, 0.25) : p.input(16, 2);
+    nir_def* other = branch == Branch::Quarter ? nir_imm_float16(p, 0.25) : p.input(16, 2);
+    nir_def* chosen = branch == Branch::Unrelated ? other : nir_fmul(p, x, other);
     const auto half = [&](unsigned c) {
-      nir_def* test = by_sign_bit ? nir_ilt_imm(p, p.lane(x, c), 0) : nir_flt_imm(p, p.lane(x, c), 0);
-      return nir_bcsel(p, test, p.lane(negative, c), p.lane(x, c));
+      std::array sides = {p.lane(x, c), nir_imm_float16(p, 0)};
+      if (spelling & 1) std::swap(sides[0], sides[1]);
+      const nir_op op = by_sign_bit ? nir_op_ilt : spelling & 2 ? nir_op_fge : nir_op_flt;
+      return nir_bcsel(p, nir_build_alu2(p, op, sides[0], sides[1]), p.lane(chosen, c), p.lane(x, c));
     };
     p.output(nir_vec2(p, half(0), half(1)));
   };
 }
 
 TEST(SignSelect, BetweenMultiples) {
-  EXPECT_TRUE(is_proven({Rule::PackSignSelect}, {.semantics = {.finite_inputs = true}}, select_on_sign(true, false)));
+  for (unsigned spelling = 0; spelling < 4; spelling++) {
+    for (const Branch branch : {Branch::Quarter, Branch::Product}) {
+      EXPECT_TRUE(is_proven({Rule::PackSignSelect}, {}, select_on_sign(branch, false, spelling))) << spelling;
+    }
+    EXPECT_TRUE(is_proven({Rule::PackSignSelect}, {.mode = Mode::Fast, .semantics = {.finite_inputs = true}},
+                          select_on_sign(Branch::Product, false, spelling)));
+  }
 }
 
 TEST(SignSelect, NeedsMultiples) {
   EXPECT_TRUE(needs_its_guard(Rule::PackSignSelect, {.semantics = {.finite_inputs = true}},
-                              select_on_sign(false, false), select_on_sign(false, true)));
+                              select_on_sign(Branch::Unrelated), select_on_sign(Branch::Unrelated, true)));
+}
+
+TEST(SignSelect, TheSignBitAloneNeedsAFiniteFactor) {
+  EXPECT_TRUE(differ({}, select_on_sign(Branch::Product), select_on_sign(Branch::Product, true)));
 }
 
 Source convert_pair(nir_op op) {
@@ -134,7 +150,7 @@ TEST(Truncate, NeedsTheRoundingToBeOpen) {
                               convert_pair(nir_op_f2f16), convert_pair(nir_op_f2f16_rtz)));
 }
 
-// Adds or subtracts the products of two vectors' lanes, in a random order and spelling.
+// Adds the products of two vectors' lanes, in a random order and spelling.
 nir_def* add_products(Program& p, nir_def* total, nir_def* a, nir_def* b, unsigned seed) {
   std::mt19937 random(seed);
   std::array order = {0u, 1u, 2u, 3u};
@@ -142,8 +158,8 @@ nir_def* add_products(Program& p, nir_def* total, nir_def* a, nir_def* b, unsign
   for (const unsigned c : order) {
     std::array x = {nir_f2fN(p, p.lane(a, c), total->bit_size), nir_f2fN(p, p.lane(b, c), total->bit_size)};
     if (random() % 2) std::swap(x[0], x[1]);
-    if (random() % 3 == 0) x[0] = nir_fneg(p, x[0]);
-    total = random() % 2 ? nir_ffma(p, x[0], x[1], total) : nir_fsub(p, total, nir_fmul(p, x[0], x[1]));
+    if (random() % 3 == 0) x = {nir_fneg(p, x[0]), nir_fneg(p, x[1])};
+    total = random() % 2 ? nir_ffma(p, x[0], x[1], total) : nir_fsub(p, total, nir_fmul(p, nir_fneg(p, x[0]), x[1]));
   }
   return total;
 }
@@ -158,15 +174,22 @@ Source dot_product(unsigned bits, bool in_loop, unsigned seed) {
   };
 }
 
-TEST(Sums, AnyOrderAndSigns) {
+TEST(Sums, OfADotProductInModeSafe) {
+  EXPECT_TRUE(is_proven({Rule::SumInPairs}, kOverReals, [](Program& p) {
+    nir_def* a = p.input(16, 4);
+    p.output(nir_fdot(p, nir_fneg(p, a), p.input(16, 4)));
+  }));
+}
+
+TEST(Sums, AnyOrderAndSpelling) {
   for (unsigned seed = 0; seed < 20; seed++) {
-    EXPECT_TRUE(is_proven({Rule::SumInPairs}, kOverReals, dot_product(16, false, seed))) << seed;
+    EXPECT_TRUE(is_proven({Rule::SumInPairs}, kPackedOverReals, dot_product(16, false, seed))) << seed;
     EXPECT_TRUE(is_proven({Rule::Dot2}, kFastOverReals, dot_product(32, false, seed))) << seed;
   }
 }
 
 TEST(Sums, CarriedRoundALoop) {
-  EXPECT_TRUE(is_proven({Rule::SumInPairs, Rule::WideAccumulator}, kOverReals, dot_product(16, true, 1)));
+  EXPECT_TRUE(is_proven({Rule::SumInPairs, Rule::WideAccumulator}, kPackedOverReals, dot_product(16, true, 1)));
   EXPECT_TRUE(is_proven({Rule::Dot2, Rule::WideAccumulator}, kFastOverReals, dot_product(16, true, 1)));
 }
 
@@ -183,6 +206,24 @@ TEST(Sums, NeedReassociation) {
   const Conditions precise{.mode = Mode::Fast, .fp_math_ctrl = nir_fp_exact, .semantics = {.finite_inputs = true}};
   EXPECT_TRUE(needs_its_guard(Rule::SumInPairs, precise, sum_of_four(16, false), sum_of_four(16, true)));
   EXPECT_TRUE(needs_its_guard(Rule::Dot2, precise, sum_of_four(32, false), sum_of_four(32, true)));
+}
+
+TEST(Sums, KeepTheirWrittenOrderInModeSafe) {
+  EXPECT_TRUE(needs_its_guard(Rule::SumInPairs, {.semantics = {.finite_inputs = true}}, sum_of_four(16, false),
+                              sum_of_four(16, true)));
+}
+
+TEST(Sums, KeepADifferenceTogether) {
+  const auto differences = [](bool apart) {
+    return [=](Program& p) {
+      nir_def* vector = p.input(16, 4);
+      const auto x = [&](unsigned c) { return p.lane(vector, c); };
+      p.output(apart ? nir_fsub(p, nir_fadd(p, x(0), x(2)), nir_fadd(p, x(1), x(3)))
+                     : nir_fadd(p, nir_fsub(p, x(0), x(1)), nir_fsub(p, x(2), x(3))));
+    };
+  };
+  EXPECT_TRUE(needs_its_guard(Rule::SumInPairs, {.mode = Mode::Fast, .semantics = {.finite_inputs = true}},
+                              differences(false), differences(true)));
 }
 
 // As SPIR-V is translated: each operation between conversions of its own.

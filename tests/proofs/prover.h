@@ -48,13 +48,24 @@ struct Conditions {
   unsigned fp_math_ctrl = nir_fp_fast_math;
   unsigned float_modes = 0;
   Semantics semantics;
+  // In mode fast too, nothing is assumed of a clamp's bounds.
+  bool bounds_may_be_reversed = false;
 };
 
-// The passes keep the source's meaning. They must apply each of `rules` to it.
+// Each of these lowers the source in every wave size of the chip, by its costs and with every legal rewrite.
+
+// The passes keep the source's meaning. By their costs, they must apply each of `rules` to it.
 testing::AssertionResult is_proven(const std::set<Rule>& rules, const Conditions& conditions, const Source& source);
+
+// The same for the first `count` seeds whose sources the passes change.
+testing::AssertionResult are_proven(unsigned count, const Conditions& conditions,
+                                    const std::function<Source(unsigned seed)>& source_of);
 
 // The passes do not apply `rule`, and it is as well: `unguarded`, what it would give, has another meaning.
 testing::AssertionResult needs_its_guard(Rule rule, const Conditions& conditions, const Source& source,
                                          const Source& unguarded);
+
+// The second source has another meaning than the first.
+testing::AssertionResult differ(const Conditions& conditions, const Source& first, const Source& second);
 
 }  // namespace halfwave::proofs

@@ -5,7 +5,6 @@
 #include <map>
 #include <stdexcept>
 
-#include "compiler/analysis/float_rules.h"
 #include "floats.h"
 
 namespace halfwave::proofs {
@@ -80,16 +79,21 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
   }
 }
 
+bool is_float_min_or_max(nir_op op) {
+  return op == nir_op_fmin || op == nir_op_fmax || op == nir_op_fmin3_amd || op == nir_op_fmax3_amd ||
+         op == nir_op_fmed3_amd;
+}
+
 class Translator {
  public:
-  Translator(z3::context& z, nir_shader* nir, const Semantics& semantics)
+  Translator(z3::context& z, nir_shader* nir, const Semantics& semantics, const Assumptions& assumptions)
       : z_(z),
         semantics_(semantics),
+        assumptions_(assumptions),
         floats_(z, nir->info.float_controls_execution_mode, semantics),
-        meaning_{{}, z.bool_val(true)} {}
+        meaning_{{}, {}, z.bool_val(true)} {}
 
   Meaning run(nir_function_impl* impl) {
-    nir_metadata_require(impl, nir_metadata_divergence);
     for (nir_cf_node* node = &nir_start_block(impl)->cf_node; node; node = nir_cf_node_next(node)) {
       node->type == nir_cf_node_loop ? run_loop(nir_cf_node_as_loop(node)) : run_block(nir_cf_node_as_block(node));
     }
@@ -116,72 +120,93 @@ class Translator {
       nir_def* def = nir_instr_def(instr);
       if (instr->type == nir_instr_type_phi || instr->type == nir_instr_type_jump) continue;
       if (!def) {
-        for (const z3::expr& lane : values_.at(nir_instr_as_intrinsic(instr)->src[0].ssa))
+        for (const Value& lane : values_.at(nir_instr_as_intrinsic(instr)->src[0].ssa))
           meaning_.outputs.push_back(lane);
         continue;
       }
-      std::vector<z3::expr> lanes;
+      std::vector<Value> lanes;
       lanes.reserve(def->num_components);
-      for (unsigned c = 0; c < def->num_components; c++) lanes.push_back(evaluate({def, c}));
+      for (unsigned c = 0; c < def->num_components; c++) lanes.push_back(evaluate(def, c));
       values_.insert_or_assign(def, lanes);
     }
   }
 
   void require(const z3::expr& fact) { meaning_.defined = meaning_.defined && fact; }
 
-  z3::expr input(Lane lane) {
+  z3::expr input(nir_def* def, unsigned component) {
     const std::string name =
-        "in" + std::to_string(nir_intrinsic_base(nir_def_as_intrinsic(lane.def))) + "." + "xyzw"[lane.component];
-    if (lane.bits() == 1) return z_.bool_const(name.c_str());
-    z3::expr bits = z_.bv_const(name.c_str(), lane.bits());
+        "in" + std::to_string(nir_intrinsic_base(nir_def_as_intrinsic(def))) + "." + "xyzw"[component];
+    if (def->bit_size == 1) return z_.bool_const(name.c_str());
+    z3::expr bits = z_.bv_const(name.c_str(), def->bit_size);
     if (semantics_.finite_inputs) require(!as_float(bits).mk_is_nan() && !as_float(bits).mk_is_inf());
     return bits;
   }
 
-  void assume_what_is_undefined_otherwise(Lane lane, std::span<const z3::expr> x) {
-    const nir_op op = lane.op();
-    const bool ignores_nan = ((op == nir_op_fmin || op == nir_op_fmax) && !nir_alu_instr_is_nan_preserve(lane.alu())) ||
-                             ((op == nir_op_flt || op == nir_op_fge) && is_loose_comparison(lane));
-    if (ignores_nan) require(!as_float(x[0]).mk_is_nan() && !as_float(x[1]).mk_is_nan());
+  z3::expr has_nan(std::span<const z3::expr> values) {
+    z3::expr found = z_.bool_val(false);
+    for (const z3::expr& value : values) found = found || as_float(value).mk_is_nan();
+    return found;
+  }
+
+  void take_for_granted(nir_op op, std::span<const z3::expr> x) {
+    if (assumptions_.comparisons_meet_no_nan && (op == nir_op_flt || op == nir_op_fge)) require(!has_nan(x));
+    if (!assumptions_.clamp_bounds_are_ordered) return;
     if (op == nir_op_fclamp_bound_amd) require(!(as_float(x[0]) < as_float(x[1])));
     if (op == nir_op_iclamp_bound_amd) require(x[0] >= x[1]);
     if (op == nir_op_uclamp_bound_amd) require(z3::uge(x[0], x[1]));
   }
 
-  z3::expr evaluate(Lane lane) {
-    if (lane.is_constant()) return z_.bv_val(lane.as_uint(), lane.bits());
-    if (!lane.alu()) return input(lane);
+  Value evaluate(nir_def* def, unsigned component) {
+    z3::expr met_nan = z_.bool_val(false);
+    if (nir_def_is_const(def)) {
+      return {z_.bv_val(nir_scalar_as_uint({def, component}), def->bit_size), met_nan};
+    }
+    if (!nir_def_is_alu(def)) return {input(def, component), met_nan};
 
-    const nir_op_info& info = nir_op_infos[lane.op()];
+    const nir_alu_instr* alu = nir_def_as_alu(def);
+    const nir_op_info& info = nir_op_infos[alu->op];
+    if (nir_op_is_vec(alu->op)) return values_.at(alu->src[component].src.ssa)[alu->src[component].swizzle[0]];
     std::vector<z3::expr> x;
     for (unsigned i = 0; i < info.num_inputs; i++) {
-      const nir_alu_src& source = lane.alu()->src[i];
       for (unsigned c = 0; c < std::max<unsigned>(info.input_sizes[i], 1); c++) {
-        x.push_back(values_.at(source.src.ssa)[source.swizzle[info.input_sizes[i] ? c : lane.component]]);
+        const Value& source = values_.at(alu->src[i].src.ssa)[alu->src[i].swizzle[info.input_sizes[i] ? c : component]];
+        x.push_back(source.value);
+        met_nan = met_nan || source.met_nan;
       }
     }
-    assume_what_is_undefined_otherwise(lane, x);
-    if (nir_op_is_vec(lane.op())) return x[lane.component];
-    if (lane.op() == nir_op_mov || std::string_view(info.name).ends_with("clamp_bound_amd")) return x[0];
-    if (lane.op() == nir_op_bcsel) {
+    take_for_granted(alu->op, x);
+    if (is_float_min_or_max(alu->op)) {
+      for (const z3::expr& each : x) meaning_.compared.push_back(floats_.flushed(as_float(each)));
+      if (!(alu->fp_math_ctrl & nir_fp_preserve_nan)) {
+        met_nan = met_nan || has_nan(x);
+        if (assumptions_.minima_meet_no_nan) require(!has_nan(x));
+      }
+    }
+    return {apply(alu->op, def->bit_size, component, x), met_nan};
+  }
+
+  z3::expr apply(nir_op op, unsigned bits, unsigned component, std::span<const z3::expr> x) const {
+    if (op == nir_op_mov || std::string_view(nir_op_infos[op].name).ends_with("clamp_bound_amd")) return x[0];
+    if (op == nir_op_bcsel) {
       return x[1].is_bv() && x[2].is_bv() ? z3::ite(x[0], x[1], x[2]) : z3::ite(x[0], as_float(x[1]), as_float(x[2]));
     }
-    if (lane.op() == nir_op_ior && lane.bits() == 1) return x[0] || x[1];
-    const std::optional<z3::expr> result = floats_.apply(lane.op(), lane.bits(), x);
-    return result ? *result : apply_to_integers(lane.op(), lane.bits(), lane.component, x);
+    if (op == nir_op_ior && bits == 1) return x[0] || x[1];
+    const std::optional<z3::expr> result = floats_.apply(op, bits, x);
+    return result ? *result : apply_to_integers(op, bits, component, x);
   }
 
   z3::context& z_;
   Semantics semantics_;
+  Assumptions assumptions_;
   Floats floats_;
   Meaning meaning_;
-  std::map<const nir_def*, std::vector<z3::expr>> values_;
+  std::map<const nir_def*, std::vector<Value>> values_;
 };
 
 }  // namespace
 
-Meaning translate(z3::context& z, nir_shader* nir, const Semantics& semantics) {
-  return Translator(z, nir, semantics).run(nir_shader_get_entrypoint(nir));
+Meaning translate(z3::context& z, nir_shader* nir, const Semantics& semantics, const Assumptions& assumptions) {
+  return Translator(z, nir, semantics, assumptions).run(nir_shader_get_entrypoint(nir));
 }
 
 }  // namespace halfwave::proofs

@@ -190,8 +190,8 @@ TEST(Dispatch, OtherFaults) {
   EXPECT_THAT(Machine().run("s_getpc_b64 s[4:5]; v_mov_b32 v1, 0; global_store_dword v1, v1, s[4:5]"),
               HasSubstr("read-only"));
   EXPECT_THAT(Machine().run("", 2048), HasSubstr("over 1024 threads"));
-  EXPECT_THAT(Machine("renoir").submit(packet(kDispatch, {1, 1, 1, 0})),
-              HasSubstr("renoir compiles shaders, but does not execute"));
+  EXPECT_THAT(Machine("bonaire").submit(packet(kDispatch, {1, 1, 1, 0})),
+              HasSubstr("bonaire compiles shaders, but does not execute"));
 }
 
 TEST(Packets, WriteFillAndCopy) {
@@ -259,7 +259,8 @@ TEST(Profile, AddsUpOverThreadsWithOneRowForEachShader) {
 // Each of these ends or faults. The sanitizers would see any access beyond our own arrays.
 TEST(RandomCode, NeverHarmsTheHost) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-  for (const Chip& chip : kExecutedChips) {
+  for (const Chip& chip : kChips) {
+    if (!stands_for_its_set(chip)) continue;
     Machine machine(chip.name, {.budget = 100});
     machine.vgprs = 128;
     const u32 end = assemble(chip, 64, "s_endpgm")[0];

@@ -36,7 +36,8 @@ class MemoryWave : public TestWave {
 };
 
 TEST(Buffers, AreBoundedDwordByDwordOnEveryChip) {
-  for (const Chip& chip : kExecutedChips) {
+  for (const Chip& chip : kChips) {
+    if (!stands_for_its_set(chip)) continue;
     MemoryWave wave(chip.name, 40);
     wave.sgprs[8] = 8;
     wave.execute(
@@ -84,7 +85,8 @@ TEST(Buffers, TexelsAreConverted) {
 }
 
 TEST(Buffers, ATypedInstructionBringsItsOwnFormat) {
-  for (const Chip& chip : kExecutedChips) {
+  for (const Chip& chip : kChips) {
+    if (!stands_for_its_set(chip)) continue;
     MemoryWave wave(chip.name);
     wave.execute(
         fmt::format("tbuffer_load_format_xy v[4:5], v1, s[0:3], s8 format:[{}] offen",
@@ -188,6 +190,13 @@ TEST(Waits, ARegisterIsBusyUntilItsLastLoad) {
 
 TEST(Waits, OtherLanesNeedNone) {
   EXPECT_EQ(fault_of("navi21", "s_mov_b64 exec, 1; ds_read_b32 v4, v1; s_mov_b64 exec, 2; v_mov_b32 v4, 0"), "");
+}
+
+TEST(Waits, ASelectionNeedsNoneForWhatItDoesNotPick) {
+  const std::string load = "s_mov_b64 exec, 1; ds_read_b32 v4, v1; s_mov_b64 exec, -1; s_mov_b64 vcc, 2;";
+  EXPECT_EQ(fault_of("navi21", load + "v_cndmask_b32 v0, 0, v4, vcc"), "");
+  EXPECT_THAT(fault_of("navi21", load + "v_cndmask_b32 v0, v4, v1, vcc"), HasSubstr("v4 is used before"));
+  EXPECT_THAT(fault_of("navi21", load + "v_cndmask_b32 v4, 0, v1, vcc"), HasSubstr("v4 is used before"));
 }
 
 }  // namespace

@@ -43,17 +43,6 @@ vgpu_queues_test = executable(
   dependencies: [vulkan_client_dep, vgpu_gtest_deps],
   override_options: ['optimization=0'],
 )
-foreach chip : ['polaris10', 'vega10', 'vega20', 'navi10', 'navi21', 'vangogh', 'navi31', 'strix1', 'gfx1201']
-  test(
-    'vgpu queues of ' + chip,
-    command,
-    args: ['run', '--gpu', chip, '--mode', 'off', '--', vgpu_queues_test],
-    env: {'MESA_SHADER_CACHE_DISABLE': 'true'},
-    protocol: 'gtest',
-    suite: 'vgpu',
-    timeout: 600,
-  )
-endforeach
 
 products += [
   vgpu_queues_test,

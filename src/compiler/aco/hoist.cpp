@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "compiler/aco/pass.h"
 #include "compiler/target/frequency.h"
@@ -98,7 +99,8 @@ class LoopHoister {
     };
     for (aco::Block& block : body_) {
       const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
-      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || runs < tuning::kMinRunsToHoist) continue;
+      const bool pays = runs >= tuning::kMinRunsToHoist || context_.settings.eager;
+      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || !pays) continue;
       for (std::size_t i = 0; i < block.instructions.size(); i++) {
         const Instruction& instr = *block.instructions[i];
         if (!is_movable(instr, uses) || !std::ranges::all_of(instr.operands, is_invariant)) continue;
@@ -171,7 +173,8 @@ class LoopHoister {
 
   void try_hoisting(const std::vector<unsigned>& members) {
     for (const unsigned id : members) set_hoisted(id, true);
-    if (taken_.vgpr <= spare_.vgpr && (taken_.sgpr == 0 || taken_.sgpr <= spare_.sgpr)) return;
+    const bool fits = taken_.vgpr <= spare_.vgpr && (taken_.sgpr == 0 || taken_.sgpr <= spare_.sgpr);
+    if (fits || context_.settings.eager) return;
     for (const unsigned id : members) set_hoisted(id, false);
   }
 

@@ -18,7 +18,7 @@ class Context {
   explicit Context(aco::Program* shader)
       : program(shader),
         settings(shader->halfwave->settings),
-        chip(*shader->halfwave->chip),
+        chip(shader->halfwave->chip),
         costs(chip, shader->wave_size) {}
 
   aco::Program* const program;

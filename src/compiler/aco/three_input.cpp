@@ -61,7 +61,7 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
 // With room for one scalar source, ACO gives it to the first. The selector varies more, so it gets it.
 bool select_permute(aco::isel_context* ctx, nir_alu_instr* alu) {
   const halfwave_options* options = ctx->program->halfwave;
-  if (!options || options->chip->max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
+  if (!options || options->chip.max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
 
   const aco::Temp high = vector_source(ctx, alu->src[0]), low = vector_source(ctx, alu->src[1]);
   aco::Builder bld(ctx->program, ctx->block);

@@ -60,11 +60,13 @@ std::map<Source, Readers> count_readers(const aco::Block& block, const std::vect
 }
 
 // The positions of the instructions that gain more than their share of the conversions costs.
-std::vector<std::size_t> choose_mixes(const Costs& costs, const aco::Block& block) {
+std::vector<std::size_t> choose_mixes(const Context& context, const aco::Block& block) {
+  const Costs& costs = context.costs;
   std::vector<std::size_t> mixes;
   for (std::size_t i = 0; i < block.instructions.size(); i++) {
     if (is_slow_mix(*block.instructions[i])) mixes.push_back(i);
   }
+  if (context.settings.eager) return mixes;
   for (unsigned round = 0; round < kMaxRounds; round++) {
     const std::map<Source, Readers> readers = count_readers(block, mixes);
     const auto loses = [&](std::size_t position) {
@@ -114,10 +116,10 @@ void unmix(aco::Builder& bld, aco::aco_ptr<Instruction>& mix, std::map<Source, a
 void share_conversions(Context& context) {
   if (context.costs.simple_f32 >= context.costs.mix) return;
   for (aco::Block& block : context.program->blocks) {
-    const std::vector<std::size_t> mixes = choose_mixes(context.costs, block);
+    const std::vector<std::size_t> mixes = choose_mixes(context, block);
     if (mixes.empty()) continue;
     const aco::RegisterDemand needed(static_cast<std::int16_t>(most_live_conversions(count_readers(block, mixes))), 0);
-    if (needed.vgpr > context.spare_registers(block).vgpr) continue;
+    if (needed.vgpr > context.spare_registers(block).vgpr && !context.settings.eager) continue;
     context.take(block, needed);
     for (const std::size_t position : mixes) context.made(Rule::Unmix, block, position);
 

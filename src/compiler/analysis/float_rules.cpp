@@ -11,6 +11,7 @@ namespace {
 
 constexpr unsigned kMaxMoveDepth = 4;
 constexpr std::uint32_t kIgnoresSpecials = 1u << 31;
+constexpr std::uint32_t kHasInvariantResults = 1u << 30;
 
 bool only_read_as_float(const nir_def* def, unsigned depth) {
   nir_foreach_use_including_if (use, def) {
@@ -39,6 +40,26 @@ bool FloatRules::may_be(Lane lane, fp_class_mask classes) {
     return true;
   }
   return nir_analyze_fp_class(&classes_, lane.def) & classes;
+}
+
+// NIR has no bit to spare, so until the module is translated the flag marks what is not to get it.
+void note_matrix_product(nir_builder* builder) { builder->fp_math_ctrl |= nir_fp_written_sum; }
+
+void note_written_sums(nir_shader* nir) {
+  nir_foreach_function_impl (impl, nir) {
+    for_each_alu_lane(impl, [](Lane lane) {
+      const nir_op op = lane.op();
+      const bool adds = op == nir_op_fadd || op == nir_op_fsub || op == nir_op_ffma || op == nir_op_flrp;
+      const bool is_of_matrix = lane.alu()->fp_math_ctrl & nir_fp_written_sum;
+      if (lane.component == 0 && (adds || is_of_matrix)) lane.alu()->fp_math_ctrl ^= nir_fp_written_sum;
+    });
+  }
+}
+
+void note_invariant_results(nir_shader* nir) { nir->info.float_controls_execution_mode |= kHasInvariantResults; }
+
+bool has_invariant_results(const nir_shader* nir) {
+  return nir->info.float_controls_execution_mode & kHasInvariantResults;
 }
 
 // Other stages take in code from their neighbours, and a fragment shader takes in uniform expressions.

@@ -41,11 +41,22 @@ class FloatRules {
   nir_fp_analysis_state classes_;
 };
 
+// What NIR would forget of a module is noted as soon as it has been translated.
+
+// Only the additions of a dot(), which NIR makes later, and of a matrix product will lack nir_fp_written_sum.
+// NIR's rewrites hand the flag on.
+void note_matrix_product(nir_builder* builder);
+void note_written_sums(nir_shader* nir);
+
 // NIR preserves NaN in every comparison and records nothing of zeros there, whatever the shader asked.
 // So a module that asks for neither says so in a spare bit of its float controls.
 void note_that_specials_are_ignored(nir_shader* nir);
-// Whether a choice by this comparison may go either way for NaN, and for zeros of either sign.
+// Whether Vulkan lets a choice by this comparison go either way for NaN, and for zeros of either sign.
 bool is_loose_comparison(Lane comparison);
+
+// NIR has no flag that says so of a minimum or maximum.
+void note_invariant_results(nir_shader* nir);
+bool has_invariant_results(const nir_shader* nir);
 
 double smallest_normal(unsigned bits);
 bool is_exact_in_f16(double value);

@@ -4,13 +4,24 @@
 
 #include <algorithm>
 
+#include "compiler/analysis/float_rules.h"
+#include "compiler/analysis/module.h"
 #include "compiler/nir/minmax/minmax.h"
 #include "compiler/nir/pipeline.h"
 #include "compiler/nir/relax.h"
 #include "halfwave/hooks.h"
 
+const halfwave_options* halfwave_options_for_module(const halfwave_options* options, const uint32_t* words,
+                                                    size_t word_count, unsigned stage, bool invariant_geometry) {
+  if (!options) return nullptr;
+  const bool makes_geometry = stage <= MESA_SHADER_GEOMETRY || stage == MESA_SHADER_MESH;
+  const bool is_invariant =
+      (invariant_geometry && makes_geometry) || halfwave::Module::of({words, word_count}).has_invariant_results;
+  return is_invariant ? options->for_invariance : options;
+}
+
 nir_def* halfwave_clamp_bound(const halfwave_options* options, nir_builder* builder, unsigned marker, nir_def** src) {
-  if (!options || !options->settings.runs(halfwave::kMinMaxPass)) return src[2];
+  if (!options || !options->settings.is_fast() || !options->settings.runs(halfwave::kMinMaxPass)) return src[2];
   return halfwave::mark_clamp_bound(builder, static_cast<nir_op>(marker), src[2], src[1]);
 }
 
@@ -19,8 +30,15 @@ bool halfwave_may_relax(const halfwave_options* options, const nir_builder* buil
   return options && halfwave::may_relax(*options, *builder, result_type, spirv_opcode, extended_opcode);
 }
 
+void halfwave_before_matrix_product(const halfwave_options* options, nir_builder* builder) {
+  if (options) halfwave::note_matrix_product(builder);
+}
+
 void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, const uint32_t* words, size_t word_count) {
-  if (options) halfwave::lower_after_spirv(nir, {words, word_count});
+  if (!options) return;
+  halfwave::note_written_sums(nir);
+  if (!halfwave::Module::of({words, word_count}).may_preserve_specials) halfwave::note_that_specials_are_ignored(nir);
+  if (options->is_for_invariance()) halfwave::note_invariant_results(nir);
 }
 
 void halfwave_before_algebraic(const halfwave_stage* stage) {
@@ -35,6 +53,7 @@ void halfwave_after_vectorize(const halfwave_stage* stage) {
   if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::AfterVectorize);
 }
 
+// Not a clamp's marked bound: med3 can exceed it, so no written min or mask may go on its strength.
 bool halfwave_has_upper_bound(unsigned op) {
   switch (op) {
     case nir_op_imin3_amd:
@@ -42,15 +61,12 @@ bool halfwave_has_upper_bound(unsigned op) {
     case nir_op_imed3_amd:
     case nir_op_umin3_amd:
     case nir_op_umax3_amd:
-    case nir_op_umed3_amd:
-    case nir_op_iclamp_bound_amd:
-    case nir_op_uclamp_bound_amd: return true;
+    case nir_op_umed3_amd: return true;
     default: return false;
   }
 }
 
 uint32_t halfwave_upper_bound(unsigned op, const uint32_t* source_bounds) {
-  if (op == nir_op_iclamp_bound_amd || op == nir_op_uclamp_bound_amd) return source_bounds[0];
   std::array sorted = {source_bounds[0], source_bounds[1], source_bounds[2]};
   std::ranges::sort(sorted);
   // Whatever the order, the result is one of the sources.

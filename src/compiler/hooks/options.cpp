@@ -6,62 +6,58 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <string>
-#include <vector>
 
+#include "compiler/analysis/module.h"
 #include "compiler/hooks/settings.h"
 #include "halfwave/hooks.h"
 
-namespace {
-
 using halfwave::Mode;
 
-struct InstanceOptions : halfwave_options {
-  std::vector<halfwave_options> per_chip;
+struct halfwave_instance {
+  halfwave::Settings settings;
   std::string info;
   std::string info_for_stock_code;
+  // Mesa creates an instance's physical devices under a lock.
+  std::deque<halfwave_options> options;
 };
 
-const InstanceOptions& instance(const halfwave_options* options) {
-  return *static_cast<const InstanceOptions*>(options);
-}
-
-}  // namespace
-
-halfwave_options* halfwave_options_create(const char* drirc_mode) {
+halfwave_instance* halfwave_instance_create(const char* drirc_mode) {
   const std::optional<halfwave::Settings> settings = halfwave::read_settings(drirc_mode);
   if (!settings) return nullptr;
-
-  auto* options = new InstanceOptions;
-  options->settings = *settings;
-  if (settings->mode != Mode::Off) {
-    for (const halfwave::Chip& chip : halfwave::supported_chips()) options->per_chip.push_back({*settings, &chip});
-  }
+  const bool is_off = settings->mode == Mode::Off;
   const std::string prefix =
       "Halfwave " HALFWAVE_VERSION " (mode " + std::string(halfwave::kModeNames[static_cast<int>(settings->mode)]);
-  options->info = prefix + ")";
-  options->info_for_stock_code = settings->mode == Mode::Off ? options->info : prefix + ", but stock code on this GPU)";
-  return options;
+  return new halfwave_instance{*settings,
+                               prefix + (settings->eager ? ", eager)" : ")"),
+                               prefix + (is_off ? ")" : ", but stock code on this GPU)"),
+                               {}};
 }
 
-void halfwave_options_destroy(halfwave_options* options) { delete static_cast<InstanceOptions*>(options); }
+void halfwave_instance_destroy(halfwave_instance* instance) { delete instance; }
 
-uint64_t halfwave_cache_key(const halfwave_options* options) { return halfwave::cache_key(options->settings); }
+uint64_t halfwave_cache_key(const halfwave_instance* instance) { return halfwave::cache_key(instance->settings); }
 
-bool halfwave_explains(const halfwave_options* options) { return options->settings.remarks != nullptr; }
-
-const halfwave_options* halfwave_options_for_chip(const halfwave_options* options, unsigned family, bool use_llvm) {
-  if (use_llvm) return nullptr;
-  const std::vector<halfwave_options>& per_chip = instance(options).per_chip;
-  const auto found = std::ranges::find_if(per_chip, [&](const auto& entry) { return entry.chip->family == family; });
-  return found == per_chip.end() ? nullptr : &*found;
+bool halfwave_wants_source_lines(const halfwave_instance* instance, const uint32_t* words, size_t word_count) {
+  return instance->settings.remarks && halfwave::Module::of({words, word_count}).names_its_source;
 }
 
-const char* halfwave_driver_info(const halfwave_options* options, unsigned family, bool use_llvm) {
-  const bool lowers = halfwave_options_for_chip(options, family, use_llvm) != nullptr;
-  return (lowers ? instance(options).info : instance(options).info_for_stock_code).c_str();
+const halfwave_options* halfwave_options_for_chip(halfwave_instance* instance, unsigned family,
+                                                  const ac_compiler_info* info) {
+  if (instance->settings.mode == Mode::Off || info->gfx_level < halfwave::kOldestLevel) return nullptr;
+  const halfwave::Chip chip(static_cast<radeon_family>(family), *info);
+
+  // What mode fast decides while SPIR-V is translated, it decides before anything is known to be invariant.
+  halfwave_options& for_invariance = instance->options.emplace_back(halfwave_options{instance->settings, chip});
+  for_invariance.settings.mode = Mode::Safe;
+  for_invariance.for_invariance = &for_invariance;
+  return &instance->options.emplace_back(halfwave_options{instance->settings, chip, &for_invariance});
+}
+
+const char* halfwave_driver_info(const halfwave_instance* instance, const halfwave_options* options) {
+  return (options ? instance->info : instance->info_for_stock_code).c_str();
 }
 
 const char* halfwave_drirc_directory() {

@@ -30,7 +30,9 @@ std::vector<PassName> all_passes() {
 }
 
 std::string debug_help() {
-  std::string help = "HALFWAVE_DEBUG takes a comma-separated list of:\n  nir: print NIR around each pass";
+  std::string help =
+      "HALFWAVE_DEBUG takes a comma-separated list of:\n  nir: print NIR around each pass"
+      "\n  eager: make every legal rewrite, whatever it costs";
   for (const PassName& pass : all_passes()) {
     help.append("\n  no-").append(pass.name).append(": turn off ").append(pass.summary);
   }
@@ -59,6 +61,8 @@ bool read_debug_word(std::string_view word, Settings& settings) {
     settings.disabled_passes.push_back(pass->name);
   } else if (word == "nir") {
     settings.dump_nir = true;
+  } else if (word == "eager") {
+    settings.eager = true;
   } else if (word == "help") {
     // An application may create several instances.
     static std::once_flag once;
@@ -74,6 +78,7 @@ bool read_debug_word(std::string_view word, Settings& settings) {
 
 std::uint64_t cache_key(const Settings& settings) {
   auto key = static_cast<std::uint64_t>(settings.mode);
+  key = key << 1 | settings.eager;
   // Explaining keeps line numbers in NIR, which pipeline libraries store.
   key = key << 1 | (settings.remarks != nullptr);
   for (const PassName& pass : all_passes()) key = key << 1 | settings.runs(pass);

@@ -75,7 +75,9 @@ class ByteLowerer {
     Bytes bytes;
     for (unsigned i = 0; i < 4; i++) bytes[i] = Lane::of(source.src.ssa, source.swizzle[i]);
     const std::optional<int> saving = instructions_saved(bytes, 0);
-    if (!saving || *saving <= 0) return false;
+    const bool computes = !are_constant(bytes) && !common_word(bytes);
+    const bool is_forced = computes && context_.settings.eager;
+    if (!saving || (*saving <= 0 && !is_forced)) return false;
 
     context_.made(Rule::ByteVector, bytes[0].instr());
     nir_builder b = nir_builder_at(nir_before_instr(pack.instr()));
@@ -96,7 +98,9 @@ class ByteLowerer {
     if (common_word(bytes)) return selector(bytes) == kInOrder ? 0 : -1;
 
     const nir_op op = bytes[0].op();
-    const auto is_alike = [&](Lane byte) { return byte.op() == op && reads_.at(byte) == 1; };
+    const auto is_alike = [&](Lane byte) {
+      return byte.op() == op && (reads_.at(byte) == 1 || context_.settings.eager);
+    };
     if (depth == kMaxDepth || !instruction_count(op) || !std::ranges::all_of(bytes, is_alike)) return std::nullopt;
     const Bytes right = sources(bytes, 1);
     if (op == nir_op_ishl || op == nir_op_ushr) {

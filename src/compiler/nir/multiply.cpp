@@ -43,7 +43,7 @@ class Multiplier {
   bool visit(Lane lane) {
     const std::optional<Factors> factors = as_multiplication(lane);
     // ACO finds the unsigned 24-bit multiplications by itself.
-    if (!factors || (ranges_.unsigned_bound(factors->divergent) <= kLargest24Bit &&
+    if (!factors || (!context_.settings.eager && ranges_.unsigned_bound(factors->divergent) <= kLargest24Bit &&
                      ranges_.unsigned_bound(factors->other) <= kLargest24Bit)) {
       return false;
     }
@@ -63,7 +63,8 @@ class Multiplier {
       return {Rule::Multiply24, nir_imul24_relaxed(b, value.read(b), other.read(b))};
     }
     const std::optional<Factors> inner = as_multiplication(value);
-    if (inner && !other.def->divergent && !inner->other.def->divergent && list_is_singular(&value.def->uses) &&
+    const bool frees_inner = list_is_singular(&value.def->uses) || context_.settings.eager;
+    if (inner && !other.def->divergent && !inner->other.def->divergent && frees_inner &&
         value.instr()->block == lane.instr()->block) {
       nir_def* uniform = nir_imul(b, inner->other.read(b), other.read(b));
       uniform->divergent = false;
@@ -72,7 +73,8 @@ class Multiplier {
     if (other.is_constant() && context_.chip.has_shift_add()) {
       const auto factor = static_cast<std::uint32_t>(other.as_uint());
       const Cost steps = std::popcount(factor) - static_cast<int>(factor & 1);
-      if (std::popcount(factor) > 1 && steps * context_.costs.ordinary < context_.costs.quarter_rate) {
+      const bool pays = steps * context_.costs.ordinary < context_.costs.quarter_rate || context_.settings.eager;
+      if (std::popcount(factor) > 1 && pays) {
         return {Rule::MultiplyByShifts, build_shifts(b, value.read(b), factor)};
       }
     }

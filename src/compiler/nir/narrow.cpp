@@ -27,7 +27,7 @@ class Narrower {
       return lane.source(0).bits() == 32 && is_small_integer(lane) ? build_integer(b, lane) : nullptr;
     }
     const Lane wide = lane.source(0);
-    if (wide.bits() != 32 || reads_.at(wide) != 1 || !wide.alu() || wide.instr()->block != lane.instr()->block) {
+    if (wide.bits() != 32 || is_shared(wide) || !wide.alu() || wide.instr()->block != lane.instr()->block) {
       return nullptr;
     }
     const std::optional<Operation> operation = classify(wide);
@@ -49,6 +49,9 @@ class Narrower {
   }
 
  private:
+  // Narrowing it would repeat its work.
+  bool is_shared(Lane lane) const { return reads_.at(lane) != 1 && !context_.settings.eager; }
+
   bool is_small_integer(Lane lane) {
     const std::optional<Conversion> conversion = Conversion::of(lane, reads_);
     if (!conversion || conversion->integer.bits() > 32) return false;
@@ -64,7 +67,7 @@ class Narrower {
     if (lane.op() == nir_op_f2f32) return lane.source(0).bits() == 16;
     if (depth == kMaxDepth) return false;
     if (lane.op() == nir_op_fneg || lane.op() == nir_op_fabs) return is_exact(lane.source(0), depth + 1);
-    if (reads_.at(lane) != 1) return false;
+    if (is_shared(lane)) return false;
     switch (lane.op()) {
       case nir_op_fsat: return is_exact(lane.source(0), depth + 1);
       case nir_op_fmin:
@@ -167,7 +170,7 @@ bool narrow_to_f16(const PassContext& context) {
   Narrower narrower(context);
   bool progress = false;
   for (nir_def* def : candidates) {
-    if (context.runs_on_scalar_unit(def, true)) continue;
+    if (context.runs_on_scalar_unit(def, true) && !context.settings.eager) continue;
     progress |= rewrite_lanes(def, [&](nir_builder* b, Lane lane) { return narrower.visit(b, lane); });
   }
   return progress;

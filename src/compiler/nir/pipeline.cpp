@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <string>
 
-#include "compiler/analysis/float_rules.h"
 #include "compiler/nir/bytes.h"
 #include "compiler/nir/dequant/dequant.h"
 #include "compiler/nir/minmax/minmax.h"
@@ -16,9 +15,6 @@
 #include "compiler/nir/sums/sums.h"
 #include "compiler/nir_pass.h"
 #include "compiler/repairs/round_to_odd.h"
-#include "compiler/repairs/three_bytes.h"
-#include "compiler/repairs/tighten.h"
-#include "compiler/spirv/spirv.h"
 #include "nir/ac_nir.h"
 
 namespace halfwave {
@@ -53,7 +49,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},
     {AfterAlgebraic, {"bytes", "byte vectors computed in place"}, lower_byte_vectors, kSimplify},
     {AfterAlgebraic, {"narrow", "f32 arithmetic between f16 values as f16"}, narrow_to_f16, kSimplify},
-    {AfterAlgebraic, kMinMaxPass, lower_min_max, kNothing},
+    {AfterAlgebraic, kMinMaxPass, lower_min_max, kMergeRepeats},
     {AfterAlgebraic, {"clamp bounds", ""}, remove_clamp_bounds, kNothing},
     {AfterAlgebraic, {"dequant", "cheap conversions of small integers to floats"}, lower_bit_fields, kSimplify},
     {AfterAlgebraic, {"multiply", "cheaper 32-bit integer multiplications"}, cheapen_multiplications, kSimplify},
@@ -72,10 +68,10 @@ void dump(const halfwave_stage& stage, const char* when, const Step& step) {
 
 bool halfwave_step(nir_shader* nir, const halfwave_stage& stage, const Step& step) {
   const halfwave_options& options = *stage.options;
-  const Costs costs(*options.chip, stage.wave_size);
+  const Costs costs(options.chip, stage.wave_size);
   bool progress = false;
   nir_foreach_function_impl (impl, nir) {
-    const PassContext context{options.settings, *options.chip, stage.wave_size, costs, nir, impl};
+    const PassContext context{options.settings, options.chip, stage.wave_size, costs, nir, impl};
     progress |= nir_progress(step.run(context), impl, nir_metadata_control_flow);
   }
   return progress;
@@ -108,29 +104,14 @@ void clean_up(nir_shader* nir, amd_gfx_level level, unsigned cleanup) {
   }
 }
 
-// Capabilities are the first instructions of a module, after its five header words.
-bool may_preserve_specials(std::span<const std::uint32_t> words) {
-  for (std::size_t i = 5; i + 1 < words.size() && (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2) {
-    const std::uint32_t capability = words[i + 1];
-    if (capability == SpvCapabilitySignedZeroInfNanPreserve || capability == SpvCapabilityFloatControls2) return true;
-  }
-  return false;
-}
-
 }  // namespace
-
-void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words) {
-  tighten_float_controls(nir);
-  if (!may_preserve_specials(words)) note_that_specials_are_ignored(nir);
-}
 
 void run_nir_passes(const halfwave_stage& stage, Point point) {
   unsigned cleanup = kNothing;
   for (const Step& step : kSteps) {
     if (step.point == point && run(stage, step)) cleanup |= step.cleanup;
   }
-  clean_up(stage.nir, stage.options->chip->level, cleanup);
-  if (point == AfterVectorize) split_vectors_of_three_bytes(stage.nir);
+  clean_up(stage.nir, stage.options->chip.level, cleanup);
 }
 
 std::vector<PassName> nir_pass_names() {

@@ -4,8 +4,7 @@
 
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <vector>
 
 #include "compiler/options.h"
 #include "halfwave/hooks.h"
@@ -15,7 +14,6 @@ namespace halfwave {
 // Where in radv_postprocess_nir a pass runs.
 enum class Point { BeforeAlgebraic, AfterAlgebraic, AfterVectorize };
 
-void lower_after_spirv(nir_shader* nir, std::span<const std::uint32_t> words);
 void run_nir_passes(const halfwave_stage& stage, Point point);
 
 // Those that can be turned off, in the order in which they run.

@@ -148,7 +148,7 @@ bool may_relax(const halfwave_options& options, const nir_builder& builder, cons
                              ? std::ranges::count(kExtendedOpcodes, static_cast<GLSLstd450>(extended_opcode))
                              : std::ranges::count(kCoreOpcodes, static_cast<SpvOp>(spirv_opcode));
   return is_listed && options.settings.is_fast() && options.settings.runs(kRelaxPass) &&
-         options.chip->has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
+         options.chip.has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
          builder.fp_math_ctrl == nir_fp_fast_math && !(builder.shader->info.float_controls_execution_mode & kF32Modes);
 }
 
@@ -169,7 +169,7 @@ bool widen_unprofitable_relaxations(const PassContext& context) {
   for (const Region& region : find_regions(context)) {
     if (!region.has_relaxed_input) continue;
     const nir_instr* last = nir_def_instr(region.defs.back());
-    if (!region.is_only_relaxed || region.narrow_cost < region.wide_cost) {
+    if (!region.is_only_relaxed || region.narrow_cost < region.wide_cost || context.settings.eager) {
       context.made(Rule::Relax, last);
       continue;
     }

@@ -15,7 +15,7 @@ bool must_round_apart(const aco::Program* program, const aco::Instruction* arith
     return false;
   }
   Remarks* remarks = program->halfwave->settings.remarks.get();
-  if (remarks && program->halfwave->chip->has_fused_mix) remarks->made(Rule::RoundApart, {});
+  if (remarks && program->halfwave->chip.has_fused_mix()) remarks->made(Rule::RoundApart, {});
   return true;
 }
 

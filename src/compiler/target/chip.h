@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: MIT
 
-// What each chip can do. Sources: ACO's opcode tables and validator, and ac_gpu_info.c.
+// What a chip can do, as Mesa describes it. What follows from the generation is from ACO's opcode tables and validator.
 
 #pragma once
 
-#include <span>
-#include <string_view>
-
-#include "amd_family.h"
+#include "ac_gpu_info.h"
 
 namespace halfwave {
 
+// Older chips have no 16-bit or SDWA instructions, and keep stock's code.
+inline constexpr amd_gfx_level kOldestLevel = GFX8;
+
 struct Chip {
-  std::string_view name;
+  Chip(radeon_family of, const ac_compiler_info& described) : family(of), level(described.gfx_level), info(described) {}
+
   radeon_family family;
   amd_gfx_level level;
-  // Vega10's v_mad_mix is unfused and flushes denormals, so ACO does not use it.
-  bool has_fused_mix;
-  bool has_dot2_f32;
-  // Per SIMD, counted for wave64.
-  unsigned vgprs;
+  ac_compiler_info info;
 
-  bool has_packed_math() const { return level >= GFX9; }
+  // Vega10's v_mad_mix is unfused and flushes denormals, so ACO does not use it.
+  bool has_fused_mix() const { return info.has_fma_mix; }
+  bool has_dot2_f32() const { return info.has_accelerated_dot_product; }
+  bool has_packed_math() const { return info.has_packed_math_16bit; }
   bool has_three_input_16bit() const { return level >= GFX9; }
   bool has_sdwa() const { return level <= GFX10_3; }
   unsigned max_scalar_sources() const { return level >= GFX10 ? 2 : 1; }
@@ -37,8 +37,5 @@ struct Chip {
   // Hardware captures show that med3 sorts -0 below +0 on RDNA. AMD's pseudocode does not.
   bool med3_orders_zeros() const { return level >= GFX10; }
 };
-
-// The chips whose code the virtual GPU executes. All others keep stock's code.
-std::span<const Chip> supported_chips();
 
 }  // namespace halfwave

@@ -2,8 +2,6 @@
 
 #include "compiler/target/costs.h"
 
-#include <algorithm>
-
 namespace halfwave {
 namespace {
 
@@ -27,21 +25,6 @@ Costs::Costs(const Chip& chip, unsigned wave_size)
   } else {
     simple_f32 = kUsuallyPaired;
   }
-}
-
-unsigned vgprs_at_same_occupancy(const Chip& chip, unsigned wave_size, unsigned vgprs, unsigned workgroup_size,
-                                 unsigned lds_bytes) {
-  constexpr unsigned kLdsPerComputeUnit = 65536, kMaxVgprs = 256;
-  const unsigned file = chip.vgprs * 64 / wave_size;
-  const unsigned granule = file / (chip.level == GFX10 ? 128 : 64);
-  const unsigned simds = chip.level >= GFX10 ? 2 : 4;
-
-  unsigned waves = file / std::max((vgprs + granule - 1) / granule * granule, granule);
-  if (lds_bytes > 0) {
-    const unsigned waves_per_workgroup = (workgroup_size + wave_size - 1) / wave_size;
-    waves = std::min(waves, (kLdsPerComputeUnit / lds_bytes * waves_per_workgroup + simds - 1) / simds);
-  }
-  return std::min(file / std::max(waves, 1u) / granule * granule, kMaxVgprs);
 }
 
 }  // namespace halfwave

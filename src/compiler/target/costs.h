@@ -49,8 +49,4 @@ struct Costs {
   Cost min_gain_of_fields() const { return ordinary / 4; }
 };
 
-// The most VGPRs that a shader which needs `vgprs` can have without running fewer waves at once.
-unsigned vgprs_at_same_occupancy(const Chip& chip, unsigned wave_size, unsigned vgprs, unsigned workgroup_size,
-                                 unsigned lds_bytes);
-
 }  // namespace halfwave

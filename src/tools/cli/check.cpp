@@ -51,7 +51,8 @@ class Check : public Subcommand {
     const check::DeviceInfo device = check::Worker(workers_.launch(driver_)).device();
     fmt::print("Device: {}{}\nDriver: {}\n", printable(device.name), is_virtual() ? ", virtual" : "",
                printable(device.driver));
-    if (!device.lowers()) fmt::print("Halfwave's lowering is not in use, so instructions are not checked.\n");
+    if (!device.lowers())
+      fmt::print("Halfwave's lowering is not in use, or is eager, so instructions are not checked.\n");
     fmt::print("\n");
 
     const std::vector<CaseResult> results = run_cases(cases);

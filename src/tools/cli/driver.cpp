@@ -61,7 +61,7 @@ std::vector<std::string> own_command_line() {
 
 Option DriverChoice::gpu_option() {
   Option option{"--gpu", &gpu, "CHIP", "Use a virtual GPU in place of the real one"};
-  for (const vgpu::ChipName& chip : vgpu::kChips) option.choices.emplace_back(chip.name);
+  for (const vgpu::Chip& chip : vgpu::kChips) option.choices.emplace_back(chip.name);
   return option;
 }
 

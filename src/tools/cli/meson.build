@@ -6,9 +6,11 @@ subcommand_sources = files(
   'compare.cpp',
   'check.cpp',
   'fuzz.cpp',
+  'chips.cpp',
 )
 
 cli_sources = subcommand_sources + files(
+  'amd_gpus.cpp',
   'diff.cpp',
   'driver.cpp',
   'explain.cpp',
@@ -38,4 +40,4 @@ parser_library = static_library(
 )
 
 cli_deps = [vulkan_client_dep, stats_dep, dependency('libxxhash'), declare_dependency(link_with: parser_library)]
-cli_deps += check_dep
+cli_deps += [check_dep, libdrm_dep, dependency('libdrm_amdgpu', include_type: 'system')]

@@ -2,24 +2,33 @@
 // halfwave run: any Vulkan program, on our driver.
 #include <fmt/core.h>
 
+#include "tools/cli/amd_gpus.h"
 #include "tools/cli/driver.h"
 #include "tools/cli/files.h"
 #include "tools/cli/recording.h"
 #include "tools/cli/supervise.h"
 #include "tools/cli/terminal.h"
+#include "vgpu/chips.h"
 
 namespace halfwave::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Asks the kernel, since starting the driver here would slow every launch.
-bool has_amd_gpu() {
-  std::error_code error;
-  for (const fs::directory_entry& node : fs::directory_iterator("/sys/class/drm", error)) {
-    if (fs::read_symlink(node.path() / "device/driver", error).filename() == "amdgpu") return true;
+// Only warnings: the command may not need a GPU. But some programs fall back to the CPU without a word.
+void warn_of_gpus(const DriverChoice& driver, bool is_virtual) {
+  const std::vector<AmdGpu> gpus =
+      driver.gpu.empty() ? find_amd_gpus()
+                         : std::vector<AmdGpu>{{"the virtual " + driver.gpu, !vgpu::find_executed_chip(driver.gpu)}};
+  if (gpus.empty() && !is_virtual && !std::getenv("HALFWAVE_DRIVER")) {
+    complain("warning: no AMD GPU was found; to use a virtual one, name a chip, as in --gpu navi21");
   }
-  return false;
+  const char* mode = std::getenv("HALFWAVE");
+  if (mode && mode == std::string_view("off")) return;
+  for (const AmdGpu& gpu : gpus) {
+    if (gpu.is_before_gfx8)
+      complain(fmt::format("warning: {} is older than GFX8, and gets stock RADV's code", gpu.name));
+  }
 }
 
 // Ctrl-C is the usual way to stop a server, so what was recorded counts however the command ends.
@@ -62,10 +71,7 @@ class Run : public Subcommand {
       setenv("HALFWAVE_PROFILE", fs::absolute(profile_).c_str(), true);
     }
     if (budget_ > 0) setenv("HALFWAVE_BUDGET", std::to_string(budget_).c_str(), true);
-    // Only a warning: the command may not need a GPU. But some programs fall back to the CPU without a word.
-    if (!is_virtual && !std::getenv("HALFWAVE_DRIVER") && !has_amd_gpu()) {
-      complain("warning: no AMD GPU was found; to use a virtual one, name a chip, as in --gpu navi21");
-    }
+    warn_of_gpus(driver_, is_virtual);
     return stats_.empty() ? become(command_) : imitate(record_statistics(command_, stats_));
   }
 

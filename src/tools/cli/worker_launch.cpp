@@ -6,7 +6,6 @@
 #include <cerrno>
 
 namespace halfwave::cli {
-namespace {
 
 std::string shell_word(const std::string& word) {
   constexpr char kPlain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
@@ -15,8 +14,6 @@ std::string shell_word(const std::string& word) {
   for (const char& c : word) quoted += c == '\'' ? "'\\''" : std::string_view(&c, 1);
   return quoted + "'";
 }
-
-}  // namespace
 
 std::vector<Option> WorkerOptions::options() {
   return {
@@ -44,7 +41,7 @@ check::Launch WorkerOptions::launch(const DriverChoice& driver) const {
 
 std::string WorkerOptions::command_line(std::string_view subcommand, const DriverChoice& driver) const {
   std::string line;
-  for (const char* name : {"HALFWAVE_DRIVER", "HALFWAVE_DEBUG"}) {
+  for (const char* name : {"HALFWAVE_DRIVER", "HALFWAVE_DEBUG", "ACO_DEBUG"}) {
     if (const char* value = std::getenv(name)) line += fmt::format("{}={} ", name, shell_word(value));
   }
   line += fmt::format("{} {}", shell_word(program_invocation_name), subcommand);

@@ -8,6 +8,9 @@
 
 namespace halfwave::cli {
 
+// Quoted for a shell, if it needs that.
+std::string shell_word(const std::string& word);
+
 struct WorkerOptions {
   std::vector<Option> options();
   // Throws if the options contradict each other.

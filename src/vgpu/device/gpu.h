@@ -5,8 +5,9 @@
 #include <chrono>
 #include <string>
 
+#include "vgpu/chips.h"
 #include "vgpu/device/code_cache.h"
-#include "vgpu/isa/chip.h"
+#include "vgpu/isa/bits.h"
 
 namespace halfwave::vgpu {
 

@@ -5,7 +5,8 @@
 #include <array>
 #include <vector>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 
 namespace halfwave::vgpu {
 

@@ -5,8 +5,25 @@
 
 #include "vgpu/isa/disassemble.h"
 #include "vgpu/isa/fault.h"
+#include "vgpu/isa/wave.h"
 
 namespace halfwave::vgpu {
+namespace {
+
+// A selection uses only the source that it picks. A subgroup operation starts with one that runs in all lanes.
+u64 lanes_that_use(const RegisterSet& vgprs, const Instruction& instruction, const Wave& wave) {
+  const auto names = [&](const Operand& operand) {
+    return operand.kind == Operand::Kind::Vector && vgprs.contains(operand.index);
+  };
+  const bool is_selection =
+      instruction.name.starts_with("v_cndmask") && instruction.dpp.kind == Dpp::Kind::None && !instruction.second;
+  if (!is_selection || names(instruction.dst)) return wave.exec();
+  const u64 picks_second = wave.read(instruction.src[2]);
+  return wave.exec() &
+         ((names(instruction.src[0]) ? ~picks_second : 0) | (names(instruction.src[1]) ? picks_second : 0));
+}
+
+}  // namespace
 
 template <typename Visit>
 void LoadTracker::for_each_load(Visit visit) const {
@@ -48,11 +65,13 @@ void LoadTracker::clear() {
   for (const Queue queue : {Queue::VectorMemory, Queue::Lds, Queue::ScalarMemory}) wait(queue, 0);
 }
 
-void LoadTracker::check(const Instruction& instruction, u64 lanes) const {
+void LoadTracker::check(const Instruction& instruction, const Wave& wave) const {
   for_each_load([&](const Load& load) {
     const std::optional<unsigned> index = load.instruction->written.first_in_common(instruction.touched);
     // The two sides of a divergent branch may use one VGPR without waiting for each other.
-    if (!index || (*index < kVectorCount && (load.lanes & lanes) == 0)) return;
+    if (!index ||
+        (*index < kVectorCount && (load.lanes & lanes_that_use(load.instruction->written, instruction, wave)) == 0))
+      return;
     throw Fault("{}{} is used before the wait for `{}` at {:#x}", *index < kVectorCount ? 'v' : 's',
                 *index % kVectorCount, disassemble(*load.instruction), load.instruction->address);
   });

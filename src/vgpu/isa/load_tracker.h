@@ -23,8 +23,8 @@ class LoadTracker {
 
   bool may_conflict(const Instruction& instruction) const { return busy_.overlaps(instruction.touched); }
 
-  // Faults if the instruction uses a register, in one of these lanes, that is not ready.
-  void check(const Instruction& instruction, u64 lanes) const;
+  // Faults if the instruction uses a register, in an active lane, that is not ready.
+  void check(const Instruction& instruction, const Wave& wave) const;
 
  private:
   // No counter is wider than six bits: the hardware stalls rather than have more in flight.

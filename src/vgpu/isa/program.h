@@ -5,7 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 #include "vgpu/isa/instruction.h"
 
 namespace halfwave::vgpu {

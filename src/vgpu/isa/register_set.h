@@ -24,6 +24,8 @@ class RegisterSet {
     for (unsigned i = 0; i < kWords; ++i) words_[i] &= ~other.words_[i];
   }
 
+  bool contains(unsigned index) const { return words_[index / 64] >> index % 64 & 1; }
+
   bool overlaps(const RegisterSet& other) const {
     u64 common = 0;
     for (unsigned i = 0; i < kWords; ++i) common |= words_[i] & other.words_[i];

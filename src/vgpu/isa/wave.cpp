@@ -34,7 +34,7 @@ u64 run(Wave& wave, u64 limit, Counts& counts) {
       // The entry that ends a program is no instruction.
       counts[static_cast<unsigned>(instruction->category)] += instruction->dwords != 0;
       if (wave.loads.may_conflict(*instruction)) [[unlikely]]
-        wave.loads.check(*instruction, wave.exec());
+        wave.loads.check(*instruction, wave);
       if (instruction->vgpr_end <= wave.private_vgprs) [[likely]] {
         instruction->execute(wave, *instruction);
       } else {

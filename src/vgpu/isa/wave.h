@@ -7,7 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 #include "vgpu/isa/instruction.h"
 #include "vgpu/isa/load_tracker.h"
 #include "vgpu/isa/memory_map.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "vgpu/chips.h"
 #include "vgpu/isa/clock.h"
@@ -23,16 +24,31 @@ std::string_view chosen_name() {
   return name ? name : "";
 }
 
-const amdgpu_device* chosen_description() {
-  for (const amdgpu_device& description : std::span(amdgpu_devices, num_amdgpu_devices)) {
-    if (description.name == chosen_name()) return &description;
-  }
-  return nullptr;
+std::optional<amdgpu_device> describe(const Chip* chip) {
+  if (!chip) return std::nullopt;
+  const auto& [sibling, revision, device_id] = chip->derivation;
+  const auto is_its_dump = [&](const amdgpu_device& dump) {
+    return dump.name == (sibling.empty() ? chip->name : sibling);
+  };
+  amdgpu_device description = *std::ranges::find_if(std::span(amdgpu_devices, num_amdgpu_devices), is_its_dump);
+  if (sibling.empty()) return description;
+
+  description.name = chip->name.data();
+  description.dev.external_rev = revision;
+  description.dev.device_id = device_id;
+  // Older kernels do not report it either, and Mesa then goes by the chip.
+  description.dev.num_shader_visible_vgprs = 0;
+  return description;
+}
+
+const std::optional<amdgpu_device>& chosen_description() {
+  static const std::optional<amdgpu_device> description = describe(find_chip(chosen_name()));
+  return description;
 }
 
 Fault unknown_chip() {
   std::string names;
-  for (const ChipName& chip : kChips) names += fmt::format(" {}", chip.name);
+  for (const Chip& chip : kChips) names += fmt::format(" {}", chip.name);
   return Fault("HALFWAVE_GPU is '{}', but must be one of:{}", chosen_name(), names);
 }
 

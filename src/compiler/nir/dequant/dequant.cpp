@@ -124,8 +124,8 @@ class Dequantiser {
 
   // What an f32 value's readers pay to read it as f16, through mix or dot2.
   std::optional<Cost> cost_of_reading_half(Lane lane) const {
-    if (!context_.chip.has_fused_mix) return std::nullopt;
-    const bool forms_dot2 = context_.settings.is_fast() && context_.chip.has_dot2_f32;
+    if (!context_.chip.has_fused_mix()) return std::nullopt;
+    const bool forms_dot2 = context_.settings.is_fast() && context_.chip.has_dot2_f32();
     Cost cost = 0;
     nir_foreach_use (use, lane.def) {
       const Lane reader{nir_instr_def(nir_src_parent_instr(use))};
@@ -171,7 +171,8 @@ class Dequantiser {
     for (const Use& use : uses) best_cost += use.cost;
     const auto consider = [&](Form form) {
       const std::optional<Cost> cost = cost_of(form, key.layout, uses);
-      if (!cost || *cost >= best_cost) return;
+      const bool is_forced = context_.settings.eager && best == Form::AsWritten;
+      if (!cost || (*cost >= best_cost && !is_forced)) return;
       best = form;
       best_cost = *cost;
     };

@@ -13,9 +13,13 @@ namespace {
 constexpr std::size_t kMaxCutsPerNode = 8;
 // Counted as a tree. A median after a sort of three has 12.
 constexpr unsigned kMaxGatesPerCut = 24;
+// With the mark on its bound.
+constexpr unsigned kGatesOfClamp = 3;
+constexpr unsigned kGatesOfMedian = 4;
 
-constexpr Refusal kUnorderedBounds{"nothing says that the lower bound is at most the upper one",
-                                   "write clamp(), which promises that"};
+constexpr Refusal kUnorderedBounds{
+    "the bounds may be reversed, and putting them in order costs what med3 saves",
+    "make the bounds constant, uniform or the same throughout a loop; mode fast trusts those of clamp()"};
 constexpr Refusal kUniform{"its inputs are uniform, and the scalar unit computes it for free", ""};
 
 // Values through which every path from the network's inputs to a node passes.
@@ -66,7 +70,7 @@ class CutFinder {
     const int index = network_.operand_node(node, operand);
     if (index == Network::kNoNode) return cuts;
     // Taking a uniform operation off the scalar unit gains nothing.
-    if (on_scalar_unit(network_.nodes()[index]) && !on_scalar_unit(node)) return cuts;
+    if (on_scalar_unit(network_.nodes()[index]) && !on_scalar_unit(node) && !context_.settings.eager) return cuts;
     for (const Cut& inner : cuts_[index]) {
       Cut& cut = cuts.emplace_back(Cut{.storage = {}, .gates = inner.gates});
       for (const SignedLane& leaf : inner.leaves()) cut.add(leaf.negated_if(operand.negated));
@@ -103,7 +107,7 @@ class CutFinder {
     assert(network_.index_of(value.lane) != Network::kNoNode && "every path passes through a leaf");
     const Node& node = network_.nodes()[network_.index_of(value.lane)];
     function.has_selection |= node.is_selection;
-    function.has_clamp_bound |= node.gate.is_bound();
+    function.heeds_nan |= node.gate.on_nan != Gate::OnNan::Undefined;
     ctrl |= node.fp_math_ctrl;
     const Table a = evaluate(node.operands[0].negated_if(value.negated), cut, function, ctrl);
     const Table b = evaluate(node.operands[1].negated_if(value.negated), cut, function, ctrl);
@@ -131,7 +135,7 @@ class CutFinder {
     for (unsigned i = 0; i < cut.size; i++) {
       if (!cut.storage[i].lane.is_constant()) continue;
       const double bound = cut.storage[i].as_float();
-      const Rows rows = function.possible & ~function.table.undefined;
+      const Rows rows = function.possible & ~function.any_result;
       above |= bound >= smallest && !(rows_where_above(kInputs[i], function.table) & rows);
       below |= bound <= -smallest && !(rows_where_above(function.table, kInputs[i]) & rows);
     }
@@ -142,8 +146,15 @@ class CutFinder {
     Function function{.table = {}, .is_float = node.order == Order::Float, .bits = node.result.bits()};
     function.table = evaluate({node.result}, cut, function, ctrl);
     function.possible = possible_rows(cut, node.order);
+    function.is_promised_clamp =
+        cut.gates == kGatesOfClamp && std::ranges::any_of(node.operands, [&](SignedLane operand) {
+          const int index = network_.operand_node(node, operand);
+          return index != Network::kNoNode && network_.nodes()[index].gate.is_bound();
+        });
     if (!function.is_float) return function;
 
+    if (context_.settings.is_fast()) function.any_result = function.table.met_nan;
+    if (!function.heeds_nan) function.any_number = function.table.met_nan;
     const auto may_be_zero = [&](SignedLane leaf) { return floats_.may_be(leaf.lane, FP_CLASS_ANY_ZERO); };
     function.zeros_may_meet =
         (ctrl & nir_fp_preserve_signed_zero) && std::ranges::count_if(cut.leaves(), may_be_zero) >= 2;
@@ -154,9 +165,16 @@ class CutFinder {
   }
 
   static Rule rule_for(const Shape& shape, const Cut& cut, const Function& function) {
-    if (shape.form == Form::Med3) return cut.gates >= 4 && !function.has_clamp_bound ? Rule::Median : Rule::Clamp;
+    if (has_med3(shape.form))
+      return shape.form == Form::Med3 && cut.gates >= kGatesOfMedian ? Rule::Median : Rule::Clamp;
     if (shape.form == Form::Min3 || shape.form == Form::Max3) return Rule::Min3Max3;
     return function.has_selection ? Rule::SelectAsMinMax : Rule::ShorterNetwork;
+  }
+
+  std::optional<Refusal> why_not_here(const Node& node, const Shape& shape, const Function& function) const {
+    const std::optional<Refusal> refusal = why_not(shape, function, context_.chip);
+    const bool is_dearer = on_scalar_unit(node) && shape.operand_count() == 3 && !context_.settings.eager;
+    return !refusal && is_dearer ? kUniform : refusal;
   }
 
   void match(const Node& node, const Cut& cut, Alternatives& alternatives) {
@@ -164,27 +182,35 @@ class CutFinder {
 
     unsigned ctrl = 0;
     const Function function = describe(node, cut, ctrl);
+    const auto offer = [&](const Shape& shape) {
+      Implementation implementation{shape.form, {}, shape.operand_count(), ctrl, rule_for(shape, cut, function)};
+      for (unsigned i = 0; i < shape.operand_count(); i++)
+        implementation.operand_storage[i] = cut.storage[shape.inputs[i]];
+      alternatives.implementations.push_back(implementation);
+    };
     for (const Shape& shape : kShapes) {
       const auto inputs = std::span(shape.inputs).first(shape.operand_count());
       if (std::ranges::any_of(inputs, [&](unsigned input) { return input >= cut.size; })) continue;
 
-      std::optional<Refusal> refusal = why_not(shape, function, context_.chip);
+      const std::optional<Refusal> refusal = why_not_here(node, shape, function);
       if (refusal == kOtherFunction) continue;
-      if (!refusal && on_scalar_unit(node) && shape.operand_count() == 3) refusal = kUniform;
-      const bool is_half_clamp = shape.form == Form::MinThenMax || shape.form == Form::MaxThenMin;
-      if (is_half_clamp && !alternatives.near_miss && cut.gates == 2 && !context_.chip.has_minmax()) {
-        alternatives.near_miss = {Rule::Clamp, kUnorderedBounds};
-      }
-      if (refusal) {
-        if (!is_half_clamp) alternatives.near_miss = {rule_for(shape, cut, function), *refusal};
+      if (!is_min_with_max(shape.form)) {
+        if (!refusal) return offer(shape);
+        alternatives.near_miss = {rule_for(shape, cut, function), *refusal};
         continue;
       }
-      // Two plain operations are what the shader wrote already.
-      if (is_half_clamp && cut.gates == 2 && !function.has_selection && !context_.chip.has_minmax()) return;
+      if (refusal) continue;
 
-      Implementation implementation{shape.form, {}, shape.operand_count(), ctrl, rule_for(shape, cut, function)};
-      for (unsigned i = 0; i < inputs.size(); i++) implementation.operand_storage[i] = cut.storage[inputs[i]];
-      alternatives.implementations.push_back(implementation);
+      // Two plain operations may be what the shader wrote already.
+      const bool is_as_written = cut.gates == 2 && !function.has_selection && !context_.chip.has_minmax();
+      if (!is_as_written) offer(shape);
+      Refusal why_no_med3 = kUnorderedBounds;
+      for (const Shape& ordered : with_ordered_bounds(shape)) {
+        const std::optional<Refusal> own = why_not_here(node, ordered, function);
+        why_no_med3 = own.value_or(why_no_med3);
+        if (!own) offer(ordered);
+      }
+      if (is_as_written && !alternatives.near_miss) alternatives.near_miss = {Rule::Clamp, why_no_med3};
       return;
     }
   }
@@ -196,6 +222,14 @@ class CutFinder {
 };
 
 }  // namespace
+
+nir_block* ordering_block(const Node& node, const Implementation& implementation) {
+  assert(implementation.form && orders_bounds(*implementation.form));
+  nir_block* user = node.result.instr()->block;
+  nir_block* latest = std::ranges::max(implementation.operands()[1].lane.instr()->block,
+                                       implementation.operands()[2].lane.instr()->block, {}, &nir_block::index);
+  return block_weight(latest) < block_weight(user) ? latest : user;
+}
 
 std::vector<Alternatives> find_alternatives(const PassContext& context, const Network& network) {
   CutFinder finder(context, network);

@@ -27,6 +27,9 @@ struct Implementation {
   std::span<const SignedLane> operands() const { return {operand_storage.data(), operand_count}; }
 };
 
+// Where the bounds of a MinThenMed3 or MaxThenMed3 are put in order: outside a loop, if both come from there.
+nir_block* ordering_block(const Node& node, const Implementation& implementation);
+
 struct Alternatives {
   // The operation as written comes first.
   std::vector<Implementation> implementations;

@@ -17,10 +17,16 @@ struct Function {
   Table table;
   // The rows that can occur, given constant inputs and inputs that are never NaN.
   Rows possible = kAllRows;
+  // The rows in which any result will do, and those in which any will but NaN.
+  Rows any_result = 0;
+  Rows any_number = 0;
   bool is_float = false;
   unsigned bits = 32;
   bool has_selection = false;
-  bool has_clamp_bound = false;
+  // An operation is a selection, or defines its result for NaN.
+  bool heeds_nan = false;
+  // It is one clamp, whose promise med3 may rely on.
+  bool is_promised_clamp = false;
   // The sign of a zero result matters, and two inputs can be zero.
   bool zeros_may_meet = false;
   // The shader declares that denormals are flushed.
@@ -30,10 +36,6 @@ struct Function {
 };
 
 inline constexpr Refusal kOtherFunction{"it computes something else", ""};
-inline constexpr Refusal kKeepsNan{
-    "the shader defines the result for NaN (NMin, NMax or float controls), and the "
-    "instruction would give another",
-    "use FMin and FMax without SignedZeroInfNanPreserve if no input is NaN"};
 
 std::optional<Refusal> why_not(const Shape& shape, const Function& function, const Chip& chip);
 

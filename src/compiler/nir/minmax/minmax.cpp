@@ -22,6 +22,15 @@ constexpr std::array<Opcodes, 3> kOpcodes = {{
     {nir_op_umin, nir_op_umax, nir_op_umin3_amd, nir_op_umax3_amd, nir_op_umed3_amd},
 }};
 
+nir_def* build_ordered_bound(nir_builder b, nir_op op, const Node& node, const Implementation& implementation) {
+  nir_block* block = minmax::ordering_block(node, implementation);
+  const bool hoists = block != node.result.instr()->block;
+  // Before the node, so that the builder's own cursor stays behind it.
+  b.cursor = hoists ? nir_after_block_before_jump(block) : nir_before_instr(node.result.instr());
+  nir_def* bound = implementation.operands()[1].read(&b);
+  return nir_build_alu2(&b, op, bound, implementation.operands()[2].read(&b));
+}
+
 nir_def* build(nir_builder* b, const Node& node, const Implementation& implementation) {
   const Opcodes& ops = kOpcodes[static_cast<int>(node.order)];
   b->fp_math_ctrl = implementation.fp_math_ctrl;
@@ -37,6 +46,10 @@ nir_def* build(nir_builder* b, const Node& node, const Implementation& implement
     case Form::Med3: return nir_build_alu3(b, ops.med3, x[0], x[1], x[2]);
     case Form::MinThenMax: return nir_build_alu2(b, ops.max, nir_build_alu2(b, ops.min, x[0], x[1]), x[2]);
     case Form::MaxThenMin: return nir_build_alu2(b, ops.min, nir_build_alu2(b, ops.max, x[0], x[1]), x[2]);
+    case Form::MaxThenMed3:
+      return nir_build_alu3(b, ops.med3, x[0], build_ordered_bound(*b, ops.max, node, implementation), x[2]);
+    case Form::MinThenMed3:
+      return nir_build_alu3(b, ops.med3, x[0], build_ordered_bound(*b, ops.min, node, implementation), x[2]);
   }
   return nullptr;
 }
@@ -48,8 +61,8 @@ bool is_clamp_bound(nir_op op) {
 }  // namespace
 
 bool lower_min_max(const PassContext& context) {
-  nir_metadata_require(context.impl, nir_metadata_divergence);
-  const minmax::Network network(context.impl);
+  nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
+  const minmax::Network network(context);
   const std::vector<Node>& nodes = network.nodes();
   if (nodes.empty()) return false;
 
@@ -68,7 +81,7 @@ bool lower_min_max(const PassContext& context) {
       const Implementation* implementation = cover[end - 1];
       if (implementation && implementation->form) {
         values[node.result.component] = build(&b, node, *implementation);
-        if (implementation->form < Form::MinThenMax || implementation->rule != Rule::ShorterNetwork ||
+        if (!minmax::is_min_with_max(*implementation->form) || implementation->rule != Rule::ShorterNetwork ||
             !context.chip.has_minmax()) {
           context.made(implementation->rule, node.result.instr());
         }
@@ -84,8 +97,8 @@ bool lower_min_max(const PassContext& context) {
 }
 
 nir_def* mark_clamp_bound(nir_builder* b, nir_op marker, nir_def* high, nir_def* low) {
-  // The order of constants is plain to see, and other widths have no med3.
-  const bool useful = !(nir_def_is_const(high) && nir_def_is_const(low)) && (high->bit_size & (16 | 32));
+  // The mark would hide a constant limit from NIR's unroller and range analysis. Other widths have no med3.
+  const bool useful = !nir_def_is_const(high) && (high->bit_size & (16 | 32));
   return useful ? nir_build_alu2(b, marker, high, low) : high;
 }
 

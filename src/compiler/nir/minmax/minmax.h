@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 
 // max(min(a, b), min(max(a, b), c))  =>  med3(a, b, c)
-// clamp(x, lo, hi)                   =>  med3(x, lo, hi)
+// min(max(x, lo), hi)                =>  med3(x, min(lo, hi), hi)
+// clamp(x, lo, hi)                   =>  med3(x, lo, hi)             (mode fast)
 // a < b ? a : b                      =>  min(a, b)
 //
 // and so on through whole sorting networks. table.h explains how functions are recognised, and

@@ -50,7 +50,7 @@ bool same_value(SignedLane a, SignedLane b) {
   return a.negated == b.negated && (a.lane == b.lane || equal_constants);
 }
 
-std::optional<Node> as_selection(Lane lane) {
+std::optional<Node> as_selection(const PassContext& context, Lane lane) {
   const Lane comparison = lane.source(0);
   const auto kind = classify_comparison(comparison.op());
   if (!kind) return std::nullopt;
@@ -60,8 +60,11 @@ std::optional<Node> as_selection(Lane lane) {
   std::array chosen = {operand(lane.source(1), order), operand(lane.source(2), order)};
   if (left.lane.bits() != lane.bits()) return std::nullopt;
 
-  const bool is_strict = order == Order::Float && !is_loose_comparison(comparison);
-  Gate gate{kind->first, is_strict ? OnNan::SecondOperand : OnNan::Undefined};
+  const bool is_loose = order != Order::Float || is_loose_comparison(comparison);
+  const bool heeds_nan = order == Order::Float && !(is_loose && context.settings.is_fast());
+  const unsigned ctrl =
+      nir_fp_preserve_inf | (heeds_nan ? nir_fp_preserve_nan : 0) | (is_loose ? 0 : nir_fp_preserve_signed_zero);
+  Gate gate{kind->first, heeds_nan ? OnNan::SecondOperand : OnNan::Undefined};
   if (same_value(chosen[0], right) && same_value(chosen[1], left)) {
     gate = gate.mirrored();
   } else if (!same_value(chosen[0], left) || !same_value(chosen[1], right)) {
@@ -69,12 +72,12 @@ std::optional<Node> as_selection(Lane lane) {
   }
   const bool true_on_nan = comparison.op() == nir_op_fltu || comparison.op() == nir_op_fgeu;
   if (true_on_nan) std::swap(chosen[0], chosen[1]);
-  return Node{lane, gate, order, chosen, true, is_strict ? nir_fp_preserve_sz_inf_nan : nir_fp_preserve_inf};
+  return Node{lane, gate, order, chosen, true, ctrl};
 }
 
-std::optional<Node> as_node(Lane lane) {
+std::optional<Node> as_node(const PassContext& context, Lane lane) {
   if (lane.bits() < 16) return std::nullopt;
-  if (lane.op() == nir_op_bcsel) return as_selection(lane);
+  if (lane.op() == nir_op_bcsel) return as_selection(context, lane);
 
   const auto kind = classify(lane.op());
   if (!kind) return std::nullopt;
@@ -86,14 +89,17 @@ std::optional<Node> as_node(Lane lane) {
 
 }  // namespace
 
-Network::Network(nir_function_impl* impl) : index_(impl, kNoNode) {
-  for_each_alu_lane(impl, [&](Lane lane) {
-    if (const std::optional<Node> node = as_node(lane)) {
+Network::Network(const PassContext& context) : index_(context.impl, kNoNode) {
+  // Which NaN or zero a rewritten network gives depends on what else reads its parts.
+  const bool keeps_floats = has_invariant_results(context.nir);
+  for_each_alu_lane(context.impl, [&](Lane lane) {
+    const std::optional<Node> node = as_node(context, lane);
+    if (node && (!keeps_floats || node->order != Order::Float)) {
       index_[lane] = static_cast<int>(nodes_.size());
       nodes_.push_back(*node);
     }
   });
-  if (!nodes_.empty()) mark_escapes(impl);
+  if (!nodes_.empty()) mark_escapes(context.impl);
 }
 
 bool Network::only_feeds_nodes(nir_def* def) const {
@@ -117,7 +123,8 @@ void Network::mark_escapes(nir_function_impl* impl) {
     nir_foreach_instr (instr, block) {
       if (instr->type == nir_instr_type_alu) {
         nir_alu_instr* alu = nir_instr_as_alu(instr);
-        if (is_move(instr) || alu->op == nir_op_fneg || classify(alu->op)) continue;
+        if (is_move(instr) || alu->op == nir_op_fneg || (classify(alu->op) && index_of({&alu->def}) != kNoNode))
+          continue;
         if (classify_comparison(alu->op) && only_feeds_nodes(&alu->def)) continue;
         if (alu->def.num_components == 1 && index_of({&alu->def}) != kNoNode) continue;
       }

@@ -9,6 +9,7 @@
 
 #include "compiler/analysis/lanes.h"
 #include "compiler/nir/minmax/table.h"
+#include "compiler/nir_pass.h"
 
 namespace halfwave::minmax {
 
@@ -30,7 +31,7 @@ class Network {
  public:
   static constexpr int kNoNode = -1;
 
-  explicit Network(nir_function_impl* impl);
+  explicit Network(const PassContext& context);
 
   // In program order, so operands come before their users.
   const std::vector<Node>& nodes() const { return nodes_; }

@@ -20,8 +20,10 @@ inline constexpr Rows kAllRows = (1u << 27) - 1;
 struct Table {
   Rows high = 0;
   Rows nan = 0;
-  // Where any result will do, because the shader's result is undefined.
-  Rows undefined = 0;
+  // Where an operation for which Vulkan defines no result has met a NaN.
+  Rows met_nan = 0;
+  // Where a clamp's promise is broken.
+  Rows reversed = 0;
 
   constexpr Rows low() const { return kAllRows & ~high & ~nan; }
 };
@@ -45,7 +47,7 @@ constexpr Rows rows_that_differ(const Table& a, const Table& b) { return (a.high
 
 constexpr Table choose(Rows rows, const Table& chosen, const Table& otherwise) {
   return {(chosen.high & rows) | (otherwise.high & ~rows), (chosen.nan & rows) | (otherwise.nan & ~rows),
-          chosen.undefined | otherwise.undefined};
+          chosen.met_nan | otherwise.met_nan, chosen.reversed | otherwise.reversed};
 }
 
 // As in the hardware, one NaN gives the other operand.
@@ -58,14 +60,32 @@ constexpr Table med3(const Table& a, const Table& b, const Table& c) {
 }
 
 // What one or two instructions can compute.
-enum class Form { Copy, Min, Max, Min3, Max3, Med3, MinThenMax, MaxThenMin };
+enum class Form {
+  Copy,
+  Min,
+  Max,
+  Min3,
+  Max3,
+  Med3,
+  MinThenMax,
+  MaxThenMin,
+  // The same two as a med3 whose bounds are put in order first: med3(a, max(b, c), c) and med3(a, min(b, c), c).
+  MaxThenMed3,
+  MinThenMed3,
+};
+
+constexpr bool is_min_with_max(Form form) { return form == Form::MinThenMax || form == Form::MaxThenMin; }
+constexpr bool orders_bounds(Form form) { return form == Form::MaxThenMed3 || form == Form::MinThenMed3; }
+constexpr bool has_med3(Form form) { return form == Form::Med3 || orders_bounds(form); }
 
 struct Shape {
   Form form;
   // Which input each operand is.
   std::array<unsigned, 3> inputs;
 
-  constexpr unsigned operand_count() const { return form == Form::Copy ? 1 : form <= Form::Max ? 2 : 3; }
+  constexpr unsigned operand_count() const {
+    return form == Form::Copy ? 1 : form == Form::Min || form == Form::Max ? 2 : 3;
+  }
 
   constexpr Table table() const {
     const Table &a = kInputs[inputs[0]], &b = kInputs[inputs[1]], &c = kInputs[inputs[2]];
@@ -78,12 +98,10 @@ struct Shape {
       case Form::Med3: return med3(a, b, c);
       case Form::MinThenMax: return max(min(a, b), c);
       case Form::MaxThenMin: return min(max(a, b), c);
+      case Form::MaxThenMed3: return med3(a, max(b, c), c);
+      case Form::MinThenMed3: return med3(a, min(b, c), c);
     }
     return {};
-  }
-
-  constexpr bool computes(const Table& function, Rows possible) const {
-    return (rows_that_differ(table(), function) & possible & ~function.undefined) == 0;
   }
 };
 
@@ -108,6 +126,13 @@ inline constexpr auto kShapes = std::to_array<Shape>({
     {Form::MaxThenMin, {0, 2, 1}},
     {Form::MaxThenMin, {1, 2, 0}},
 });
+
+// The two ways to do a MinThenMax or a MaxThenMin by med3. Either operand of the inner operation may be the bound.
+constexpr std::array<Shape, 2> with_ordered_bounds(const Shape& shape) {
+  const Form form = shape.form == Form::MinThenMax ? Form::MaxThenMed3 : Form::MinThenMed3;
+  const auto [a, b, c] = shape.inputs;
+  return {{{form, {a, b, c}}, {form, {b, a, c}}}};
+}
 
 // One operation of a network, as the shader wrote it.
 struct Gate {
@@ -140,11 +165,11 @@ struct Gate {
   constexpr Table apply(const Table& a, const Table& b) const {
     if (is_bound()) {
       const Rows reversed = kind == Kind::UpperBound ? rows_where_above(b, a) : rows_where_above(a, b);
-      return {a.high, a.nan, a.undefined | b.undefined | reversed};
+      return {a.high, a.nan, a.met_nan | b.met_nan, a.reversed | b.reversed | reversed};
     }
     Table result = kind == Kind::Min ? min(a, b) : max(a, b);
     if (on_nan == OnNan::SecondOperand) result = choose(a.nan | b.nan, b, result);
-    if (on_nan == OnNan::Undefined) result.undefined |= a.nan | b.nan;
+    if (on_nan == OnNan::Undefined) result.met_nan |= a.nan | b.nan;
     return result;
   }
 };

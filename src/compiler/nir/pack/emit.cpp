@@ -84,6 +84,11 @@ class Emitter {
     return nir_unpack_32_2x16(&b_, nir_byte_perm_amd(&b_, first, second, nir_imm_int(&b_, selector)));
   }
 
+  nir_def* sign_mask(nir_def* pair, bool adds_zero) {
+    b_.fp_math_ctrl = nir_fp_no_fast_math;
+    return nir_ishr_imm(&b_, adds_zero ? nir_fadd(&b_, pair, nir_imm_float16(&b_, 0)) : pair, 15);
+  }
+
   nir_def* operation(const Pair& pair) {
     const Node &low = graph_.nodes[pair.nodes[0]], &high = graph_.nodes[pair.nodes[1]];
     b_.fp_math_ctrl = low.fp_math_ctrl | high.fp_math_ctrl;
@@ -98,7 +103,7 @@ class Emitter {
       case Kind::Modifier: return low.saturates ? x[0] : flushed(low, high, x[0]);
       case Kind::Shift: return nir_build_alu2(&b_, low.op, x[0], x[1] ? widened_counts(x[1]) : wide_pair(low, high));
       case Kind::Select: return nir_bcsel(&b_, wide_pair(low, high), x[0], x[1]);
-      case Kind::SignSelect: return nir_bitfield_select(&b_, nir_ishr_imm(&b_, x[0], 15), x[1], x[2]);
+      case Kind::SignSelect: return nir_bitfield_select(&b_, sign_mask(x[0], low.adds_zero), x[1], x[2]);
       case Kind::Truncate: return nir_f2f16_rtz(&b_, wide_pair(low, high));
       case Kind::Permute: return permute(low, high);
       default: return nir_build_alu_src_arr(&b_, low.op, x.data());

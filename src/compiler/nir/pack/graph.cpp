@@ -160,8 +160,8 @@ class GraphBuilder {
     describe_float(node, source);
   }
 
-  // At x = -0 and for NaN, the sign bit and the comparison disagree. The branches do not, if each is
-  // x or a finite multiple of it and the sign of a zero is free.
+  // For NaN, the sign bit and the comparison may disagree. The branches do not, if each is x or a multiple of it. They
+  // also disagree at one zero, which is harmless if the factor is finite and the sign of a zero is free.
   bool describe_sign_select(Node& node, Lane lane) {
     const Lane comparison = lane.source(0);
     if ((comparison.op() != nir_op_flt && comparison.op() != nir_op_fge) || reads_.at(comparison) != 1) return false;
@@ -175,11 +175,18 @@ class GraphBuilder {
         !is_loose_comparison(comparison) || !is_multiple(lane.source(1)) || !is_multiple(lane.source(2))) {
       return false;
     }
-    const bool true_if_negative = (comparison.op() == nir_op_flt) != zero_first;
+    // The test may be there to keep zero from an infinite factor, such as 1 / x.
+    const auto may_spoil_zero = [&](Lane branch) {
+      return branch != x && floats_.may_be(branch.source(branch.source(0) == x), FP_CLASS_NAN | FP_CLASS_ANY_INF);
+    };
     node.kind = Kind::SignSelect;
-    for (const Lane operand : {x, lane.source(true_if_negative ? 1 : 2), lane.source(true_if_negative ? 2 : 1)}) {
-      node.operands.push_back(raw_operand(operand));
-    }
+    node.adds_zero = !context_.settings.is_fast() && (may_spoil_zero(lane.source(1)) || may_spoil_zero(lane.source(2)));
+    // 0 < x exactly if -x + 0 has its sign bit set.
+    const bool negates = node.adds_zero && zero_first;
+    const bool true_if_negative = (comparison.op() == nir_op_flt) != (zero_first && !negates);
+    node.operands.push_back(node.adds_zero ? float_operand(x, negates) : raw_operand(x));
+    node.operands.push_back(raw_operand(lane.source(true_if_negative ? 1 : 2)));
+    node.operands.push_back(raw_operand(lane.source(true_if_negative ? 2 : 1)));
     return true;
   }
 
@@ -212,7 +219,7 @@ class GraphBuilder {
     const Cost count =
         node.kind == Kind::TwoProducts || node.kind == Kind::SignSelect || node.op == nir_op_iabs ? 2 : 1;
     node.scalar_cost = count * costs.simple_16bit;
-    node.packed_cost = count * costs.ordinary;
+    node.packed_cost = (count + node.adds_zero) * costs.ordinary;
     if (node.kind == Kind::Phi) {
       node.scalar_cost = costs.lone_half_phi();
       node.packed_cost = 0;
@@ -223,7 +230,7 @@ class GraphBuilder {
     if (node.kind == Kind::Truncate) {
       const nir_op source = node.wide[0].op();
       const bool joins_mix =
-          node.op == nir_op_f2f16 && context_.chip.has_fused_mix && reads_.at(node.wide[0]) == 1 &&
+          node.op == nir_op_f2f16 && context_.chip.has_fused_mix() && reads_.at(node.wide[0]) == 1 &&
           (source == nir_op_fmul || source == nir_op_fadd || source == nir_op_fsub || source == nir_op_ffma);
       // ACO folds such a conversion into the operation before it, and would split a pair to do so.
       node.scalar_cost = joins_mix ? 0 : costs.ordinary;

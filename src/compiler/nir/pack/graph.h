@@ -61,6 +61,8 @@ struct Node {
   // Operands that are no halves: a condition, a shift count, an f32, or v_perm's three.
   std::array<Lane, 3> wide;
   bool saturates = false;
+  // A SignSelect adds +0 to what it tests, so that neither zero has its sign bit set.
+  bool adds_zero = false;
   // An operand is half of a negated f32.
   bool folds_more_than_aco = false;
   unsigned fp_math_ctrl = 0;

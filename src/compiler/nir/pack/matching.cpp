@@ -100,6 +100,7 @@ bool can_pair(const Node& a, const Node& b) {
     case Kind::Shift:
       return a.op == b.op && a.operands.size == b.operands.size && same_or_constant(a.wide[0], b.wide[0]);
     case Kind::Select: return a.wide[0] == b.wide[0];
+    case Kind::SignSelect: return a.adds_zero == b.adds_zero;
     case Kind::Permute: return same_word(a.wide[0], b.wide[0]) && same_word(a.wide[1], b.wide[1]);
     default: return true;
   }

@@ -96,8 +96,11 @@ bool pack_halves(const PassContext& context) {
   const pack::Plan::Mark as_written = plan.mark();
   const Cost cost_as_written = plan.cost().actual;
   pack::improve(plan, context.costs);
-  if ((cost_as_written - plan.cost().actual) * tuning::kNegligibleGain < rough_cost(context, graph))
+  if (context.settings.eager) {
+    pack::pair_the_rest(plan);
+  } else if ((cost_as_written - plan.cost().actual) * tuning::kNegligibleGain < rough_cost(context, graph)) {
     plan.roll_back(as_written);
+  }
   if (context.explains()) explain(context, plan, old_partners);
   if (splits.vectors().empty() && plan.mark().changes == 0) return false;
   pack::emit(context, plan, splits);

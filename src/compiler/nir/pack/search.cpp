@@ -308,4 +308,13 @@ class Search {
 
 void improve(Plan& plan, const Costs& costs) { Search(plan, costs).run(); }
 
+void pair_the_rest(Plan& plan) {
+  const std::vector<Node>& nodes = plan.graph().nodes;
+  for (NodeId high = 0; high < std::ssize(nodes); high++) {
+    for (NodeId low = high - 1; low >= std::max(high - kMaxNeighbours, 0) && !plan.pair_of(high); low--) {
+      if (!plan.pair_of(low) && can_pair(nodes[low], nodes[high])) plan.add(arrange(plan, low, high));
+    }
+  }
+}
+
 }  // namespace halfwave::pack

@@ -10,4 +10,7 @@ namespace halfwave::pack {
 
 void improve(Plan& plan, const Costs& costs);
 
+// Gives each single node the nearest partner that it may have, whatever that costs.
+void pair_the_rest(Plan& plan);
+
 }  // namespace halfwave::pack

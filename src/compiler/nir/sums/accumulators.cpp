@@ -6,6 +6,7 @@
 
 #include "compiler/analysis/halves.h"
 #include "compiler/analysis/pressure.h"
+#include "compiler/target/occupancy.h"
 #include "compiler/target/tuning.h"
 
 namespace halfwave::sums {
@@ -82,15 +83,11 @@ std::optional<Accumulator> Accumulators::find(Lane phi, Lane result) const {
 bool Accumulators::reserve(const Accumulator& accumulator) {
   const auto [entry, is_new] = spare_.try_emplace(nir_loop_first_block(accumulator.loop)->index);
   if (is_new) {
-    const shader_info& info = context_.nir->info;
-    const bool has_workgroup = mesa_shader_stage_uses_workgroup(info.stage);
     const unsigned demand = vgpr_demand(context_.impl, accumulator.loop) + tuning::kMarginVgprs;
-    const unsigned limit = vgprs_at_same_occupancy(context_.chip, context_.wave_size, demand,
-                                                   has_workgroup ? nir_static_workgroup_size(context_.nir) : 0,
-                                                   has_workgroup ? info.shared_size : 0);
+    const unsigned limit = vgprs_at_same_occupancy(context_.chip, context_.nir, context_.wave_size, demand);
     entry->second = 2 * (static_cast<int>(std::max(limit, tuning::kVgprsOfPlentyOfWaves)) - static_cast<int>(demand));
   }
-  return --entry->second >= 0;
+  return --entry->second >= 0 || context_.settings.eager;
 }
 
 nir_def* Accumulators::widen(const Accumulator& accumulator, const Convert& start, const Convert& finish) {

@@ -15,25 +15,36 @@ bool adds(Lane lane) {
          lane.def->num_components == 1 && lane.bits() <= 32;
 }
 
-bool is_ordered(Lane lane) {
-  return Sum{.result = lane, .terms = {}, .fp_math_ctrl = lane.alu()->fp_math_ctrl}.is_ordered();
+bool forbids_reordering(Lane lane) { return lane.alu()->fp_math_ctrl & (nir_fp_no_contract | nir_fp_no_reassoc); }
+bool is_written(Lane lane) { return lane.alu()->fp_math_ctrl & nir_fp_written_sum; }
+
+bool looks_negative(Lane factor) {
+  const SignedLane value = SignedLane::of(factor);
+  return value.lane.is_constant() ? value.as_float() < 0 : value.negated;
 }
+
+struct Pending {
+  SignedLane addition;
+  unsigned reader;
+};
 
 class SumFinder {
  public:
-  SumFinder(const PassContext& context, const LaneMap<unsigned>& reads) : reads_(reads), inner_(context.impl, false) {}
+  SumFinder(const PassContext& context, const LaneMap<unsigned>& reads)
+      : is_fast_(context.settings.is_fast()), reads_(reads), inner_(context.impl, false) {}
 
   bool is_root(Lane lane) const { return adds(lane) && !inner_.at(lane); }
 
   Sum flatten(Lane root) {
-    Sum sum{root, {}};
-    for (std::vector<SignedLane> pending = {{root}}; !pending.empty();) {
-      const auto [lane, negated] = pending.back();
+    Sum sum{.result = root, .terms = {}, .readers = {}};
+    for (std::vector<Pending> pending = {{{root}, 0}}; !pending.empty();) {
+      const auto [lane, negated] = pending.back().addition;
+      sum.readers.push_back(pending.back().reader);
       pending.pop_back();
       inner_[lane] = true;
       sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
       if (lane.op() == nir_op_ffma) {
-        sum.terms.push_back({lane.source(0), lane.source(1), negated, lane.instr()});
+        sum.terms.push_back({lane.source(0), lane.source(1), negated, lane.instr(), newest(sum)});
         add_operand(sum, pending, lane, 2, negated);
       } else {
         add_operand(sum, pending, lane, 1, negated != (lane.op() == nir_op_fsub));
@@ -46,22 +57,26 @@ class SumFinder {
   }
 
  private:
-  void add_operand(Sum& sum, std::vector<SignedLane>& pending, Lane user, unsigned index, bool negated) {
+  static unsigned newest(const Sum& sum) { return sum.readers.size() - 1; }
+
+  void add_operand(Sum& sum, std::vector<Pending>& pending, Lane user, unsigned index, bool negated) {
     const Lane source = user.source(index);
     const SignedLane operand = SignedLane::of(source).negated_if(negated);
     const Lane lane = operand.lane;
     const bool belongs = reads_.at(source) == 1 && reads_.at(lane) == 1 && lane.alu() &&
-                         lane.instr()->block == user.instr()->block && is_ordered(lane) == is_ordered(user);
-    if (belongs && adds(lane)) {
-      pending.push_back(operand);
+                         lane.instr()->block == user.instr()->block &&
+                         forbids_reordering(lane) == forbids_reordering(user);
+    if (belongs && adds(lane) && (is_fast_ || is_written(lane) == is_written(user))) {
+      pending.push_back({operand, newest(sum)});
     } else if (belongs && lane.op() == nir_op_fmul) {
       sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
-      sum.terms.push_back({lane.source(0), lane.source(1), operand.negated, user.instr()});
+      sum.terms.push_back({lane.source(0), lane.source(1), operand.negated, user.instr(), newest(sum)});
     } else {
-      sum.terms.push_back({lane, {}, operand.negated, user.instr()});
+      sum.terms.push_back({lane, {}, operand.negated, user.instr(), newest(sum)});
     }
   }
 
+  bool is_fast_;
   const LaneMap<unsigned>& reads_;
   LaneMap<char> inner_;
 };
@@ -137,6 +152,50 @@ std::optional<Candidate> as_candidate(const PassContext& context, const Term& te
 
 }  // namespace
 
+bool Term::is_subtracted() const { return negated != (looks_negative(first) != (second && looks_negative(second))); }
+
+bool Sum::has_written_difference() const {
+  const auto subtracted = std::ranges::count_if(terms, &Term::is_subtracted);
+  return is_written() && subtracted > 0 && subtracted < std::ssize(terms);
+}
+
+// In s + (a - b), a and b may be as large as they like, and s must not meet one of them alone. So the terms below an
+// addition that has both signs must be added by one instruction, or before any other term is.
+bool Sum::keeps_differences(std::span<const unsigned> turns) const {
+  assert(turns.size() == terms.size());
+  if (!has_written_difference()) return true;
+
+  struct Part {
+    std::array<unsigned, 2> by_sign{};
+    unsigned first_turn = ~0u;
+    unsigned last_turn = 0;
+    unsigned in_last_turn = 0;
+
+    void add(const Part& other) {
+      for (unsigned sign = 0; sign < 2; sign++) by_sign[sign] += other.by_sign[sign];
+      first_turn = std::min(first_turn, other.first_turn);
+      if (other.last_turn > last_turn) in_last_turn = 0;
+      if (other.last_turn >= last_turn) in_last_turn += other.in_last_turn;
+      last_turn = std::max(last_turn, other.last_turn);
+    }
+  };
+  std::vector<Part> parts(readers.size());
+  for (std::size_t i = 0; i < terms.size(); i++) {
+    const unsigned subtracted = terms[i].is_subtracted();
+    parts[terms[i].addition].add({{1 - subtracted, subtracted}, turns[i], turns[i], 1});
+  }
+  for (std::size_t i = parts.size(); i-- > 1;) parts[readers[i]].add(parts[i]);
+
+  std::vector<unsigned> sorted(turns.begin(), turns.end());
+  std::ranges::sort(sorted);
+  return std::ranges::all_of(parts, [&](const Part& part) {
+    const auto all_earlier = std::ranges::lower_bound(sorted, part.last_turn) - sorted.begin();
+    const unsigned own_earlier = part.by_sign[0] + part.by_sign[1] - part.in_last_turn;
+    return part.by_sign[0] == 0 || part.by_sign[1] == 0 || part.first_turn == part.last_turn ||
+           own_earlier == all_earlier;
+  });
+}
+
 std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads) {
   assert(context.impl->valid_metadata & nir_metadata_instr_index);
   SumFinder finder(context, reads);
@@ -144,7 +203,7 @@ std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& 
   nir_foreach_block_reverse (block, context.impl) {
     nir_foreach_instr_reverse (instr, block) {
       const Lane lane{nir_instr_def(instr)};
-      if (lane && finder.is_root(lane) && !context.runs_on_scalar_unit(lane.def, true)) {
+      if (lane && finder.is_root(lane) && (context.settings.eager || !context.runs_on_scalar_unit(lane.def, true))) {
         sums.push_back(finder.flatten(lane));
       }
     }

@@ -18,6 +18,11 @@ struct Term {
   bool negated = false;
   // The instruction that adds it.
   nir_instr* place = nullptr;
+  // Which of the sum's additions that is.
+  unsigned addition = 0;
+
+  // As far as the shader's text shows.
+  bool is_subtracted() const;
 };
 
 struct Sum {
@@ -26,8 +31,18 @@ struct Sum {
   std::vector<Term> terms;
   // Of all its operations.
   unsigned fp_math_ctrl = 0;
-  // Its operations forbid reassociation. It is only of use for explaining that.
-  bool is_ordered() const { return fp_math_ctrl & (nir_fp_no_contract | nir_fp_no_reassoc); }
+  // For each addition, the one that reads it. The root is the first, and each comes after its reader.
+  std::vector<unsigned> readers;
+
+  // A sum whose order is fixed is only of use for explaining that.
+  bool forbids_reordering() const { return fp_math_ctrl & (nir_fp_no_contract | nir_fp_no_reassoc); }
+  // It is more than a dot().
+  bool is_written() const { return fp_math_ctrl & nir_fp_written_sum; }
+  bool has_written_difference() const;
+
+  // Whether adding the terms in turn keeps each written difference together. `turns` has each term's, and two terms
+  // with the same turn are added by one instruction.
+  bool keeps_differences(std::span<const unsigned> turns) const;
 };
 
 // Each scalar f16 or f32 sum that is no part of a larger one, the last first. Needs instruction indices.

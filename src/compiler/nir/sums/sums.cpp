@@ -19,18 +19,64 @@ using sums::TermPair;
 
 constexpr Refusal kOrdered{"precise, or the float controls, fix the order of its additions",
                            "drop precise where the order does not matter"};
+constexpr Refusal kWritten{"mode safe keeps the order of a written sum", "use mode fast"};
+constexpr Refusal kDifference{"that would take a written difference apart",
+                              "add up what is subtracted by itself, and subtract it once"};
 constexpr Refusal kNeedsFast{"dot2 is inexact, so mode safe does not use it", "use mode fast"};
 constexpr Refusal kControls{"dot2 would break the declared rounding, denormal, NaN or signed-zero controls",
                             "declare only the controls that the shader needs"};
 
 enum class Method { Packed, Dot2 };
 
+// One instruction of the new sum: a pair of terms or a single one.
+struct Step {
+  nir_instr* place;
+  const TermPair* pair;
+  const Term* single;
+};
+
 struct Plan {
   Method method;
   Pairing pairing;
   std::optional<Accumulator> accumulator;
   Cost saving = 0;
+  // They point into the pairing, which a move leaves in place.
+  std::vector<Step> steps{};
 };
+
+// Each term is added where it was before, so that no value stays in a register for longer.
+std::vector<Step> schedule(const Pairing& pairing) {
+  std::vector<Step> steps;
+  steps.reserve(pairing.singles.size() + pairing.pairs.size());
+  for (const Term* term : pairing.singles) steps.push_back({term->place, nullptr, term});
+  for (const TermPair& pair : pairing.pairs) steps.push_back({pair.place(), &pair, nullptr});
+  std::ranges::stable_sort(steps, TermPair::earlier, &Step::place);
+
+  // A plain term that is ready in time starts the sum for free.
+  nir_instr* start = steps[0].place;
+  const auto ready = std::ranges::find_if(steps, [&](const Step& step) {
+    return step.single && !step.single->second && TermPair::earlier(step.single->first.instr(), start);
+  });
+  if (ready != steps.end()) {
+    ready->place = start;
+    std::rotate(steps.begin(), ready, ready + 1);
+  }
+  return steps;
+}
+
+bool keeps_differences(const Sum& sum, const Plan& plan) {
+  // Two partial sums are no sequence.
+  if (plan.method == Method::Packed) return !sum.has_written_difference();
+  // What has no step is the accumulator, which is there first.
+  std::vector<unsigned> turns(sum.terms.size(), 0);
+  for (unsigned turn = 1; const Step& step : plan.steps) {
+    for (const Term* term : step.pair ? step.pair->terms : std::array{step.single, step.single}) {
+      turns[term - sum.terms.data()] = turn;
+    }
+    turn++;
+  }
+  return sum.keeps_differences(turns);
+}
 
 nir_def* add_halves(nir_builder* b, nir_def* pair) {
   nir_def* low = nir_channel(b, pair, 0);
@@ -86,11 +132,16 @@ class SumPairer {
   }
 
  private:
+  std::optional<Refusal> why_not_packed(const Sum& sum) const {
+    if (sum.forbids_reordering()) return kOrdered;
+    return sum.is_written() && !context_.settings.is_fast() ? std::optional(kWritten) : std::nullopt;
+  }
+
   std::optional<Refusal> why_not_dot2(const Sum& sum) const {
     const bool declares_modes = floats_.declares_rounding(32) || floats_.must_flush(32) ||
                                 floats_.must_keep_denormals(32) || !floats_.keeps_denormals(16) ||
                                 (sum.result.bits() == 16 && floats_.truncates(16));
-    if (sum.is_ordered()) return kOrdered;
+    if (sum.forbids_reordering()) return kOrdered;
     if (declares_modes || (sum.fp_math_ctrl & (nir_fp_preserve_sz_inf_nan | nir_fp_no_transform))) return kControls;
     return context_.settings.is_fast() ? std::nullopt : std::optional(kNeedsFast);
   }
@@ -114,6 +165,7 @@ class SumPairer {
     const std::vector<TermPair>& pairs = plan.pairing.pairs;
     if (pairs.empty()) return plan;
     if (may_carry) find_accumulator(sum, plan);
+    plan.steps = schedule(plan.pairing);
 
     const auto plain = std::ranges::count_if(sum.terms, [](const Term& term) { return !term.second; });
     const Cost each = is_f16 ? costs_.simple_16bit : costs_.mix;
@@ -140,14 +192,16 @@ class SumPairer {
     const auto consider = [&](Method method, Rule rule, std::optional<Refusal> refusal) {
       if (refusal && !context_.explains()) return;
       Plan plan = make_plan(sum, method, may_carry);
-      if (plan.saving <= (best ? best->saving : 0) + costs_.min_gain_of_sum()) return;
+      const bool pays = plan.saving > (best ? best->saving : 0) + costs_.min_gain_of_sum();
+      if (plan.steps.empty() || !(pays || context_.settings.eager)) return;
+      if (!refusal && !keeps_differences(sum, plan)) refusal = kDifference;
       if (refusal) return context_.missed(rule, sum.result.instr(), *refusal);
       best = std::move(plan);
     };
     if (sum.result.bits() == 16) {
-      consider(Method::Packed, Rule::SumInPairs, sum.is_ordered() ? std::optional(kOrdered) : std::nullopt);
+      consider(Method::Packed, Rule::SumInPairs, why_not_packed(sum));
     }
-    if (context_.chip.has_dot2_f32 && context_.settings.runs(kDot2Pass)) {
+    if (context_.chip.has_dot2_f32() && context_.settings.runs(kDot2Pass)) {
       consider(Method::Dot2, Rule::Dot2, why_not_dot2(sum));
     }
     return best;
@@ -155,8 +209,9 @@ class SumPairer {
 
   std::optional<Plan> choose(const Sum& sum) {
     // After a loop that never ran, finishing the accumulator must give back its first value.
-    std::optional<Plan> plan = best_plan(sum, floats_.keeps_denormals(16));
-    return plan && plan->accumulator && !accumulators_.reserve(*plan->accumulator) ? best_plan(sum, false) : plan;
+    std::optional<Plan> plan = best_plan(sum, context_.settings.is_fast() && floats_.keeps_denormals(16));
+    if (plan && plan->accumulator && !accumulators_.reserve(*plan->accumulator)) return best_plan(sum, false);
+    return plan;
   }
 
   nir_def* start_accumulator(const Accumulator& accumulator, Method method, unsigned ctrl) {
@@ -171,11 +226,10 @@ class SumPairer {
     return accumulators_.widen(accumulator, start, finish);
   }
 
-  // Each term is added where it was before, so that no value stays in a register for longer.
   void rewrite(const Sum& sum, const Plan& plan) {
     const bool is_dot2 = plan.method == Method::Dot2;
-    assert(!plan.pairing.pairs.empty() && !sum.is_ordered());
-    assert(is_dot2 ? context_.settings.is_fast() : sum.result.bits() == 16);
+    assert(!plan.pairing.pairs.empty() && !(is_dot2 ? why_not_dot2(sum) : why_not_packed(sum)));
+    assert(is_dot2 || sum.result.bits() == 16);
     context_.made(is_dot2 ? Rule::Dot2 : Rule::SumInPairs, sum.result.instr());
     nir_builder b = nir_builder_create(context_.impl);
     b.fp_math_ctrl = sum.fp_math_ctrl;
@@ -186,32 +240,11 @@ class SumPairer {
     nir_def*& singles_total = is_dot2 ? paired : unpaired;
     const unsigned bits = is_dot2 ? 32 : 16;
 
-    // A plain term that is ready in time starts the sum for free.
-    std::vector<const Term*> singles = plan.pairing.singles;
-    nir_instr* start = plan.pairing.pairs[0].place();
-    if (!singles.empty()) start = std::min(start, singles[0]->place, TermPair::earlier);
-    const auto ready = std::ranges::find_if(
-        singles, [&](const Term* term) { return !term->second && TermPair::earlier(term->first.instr(), start); });
-    if (ready != singles.end()) {
-      b.cursor = nir_before_instr(start);
-      singles_total = add_single(&b, singles_total, **ready, bits);
-      singles.erase(ready);
+    for (const Step& step : plan.steps) {
+      b.cursor = nir_before_instr(step.place);
+      if (step.pair) paired = add_pair(&b, paired, *step.pair, plan.method);
+      if (step.single) singles_total = add_single(&b, singles_total, *step.single, bits);
     }
-
-    auto single = singles.begin();
-    const auto add_singles_up_to = [&](const nir_instr* place) {
-      for (; single != singles.end() && !TermPair::earlier(place, (*single)->place); ++single) {
-        b.cursor = nir_before_instr((*single)->place);
-        singles_total = add_single(&b, singles_total, **single, bits);
-      }
-    };
-    for (const TermPair& pair : plan.pairing.pairs) {
-      add_singles_up_to(pair.place());
-      b.cursor = nir_before_instr(pair.place());
-      paired = add_pair(&b, paired, pair, plan.method);
-    }
-    add_singles_up_to(sum.result.instr());
-    assert(single == singles.end());
 
     b.cursor = nir_before_instr(sum.result.instr());
     if (phi) accumulators_.close(*plan.accumulator, phi, paired);
@@ -222,11 +255,12 @@ class SumPairer {
   // acc = f16(dot2(a, b, f32(acc))), where the shader itself asked for dot2 and its loose precision.
   std::vector<std::pair<Lane, Accumulator>> find_rounded_accumulators() {
     std::vector<std::pair<Lane, Accumulator>> found;
+    if (!context_.settings.is_fast()) return found;
     for_each_alu_lane(context_.impl, [&](Lane rounding) {
       if (rounding.op() != nir_op_f2f16 || rounding.source(0).op() != nir_op_f16dot2_fadd) return;
       const Lane widening = first_addend(rounding.source(0));
       if (widening.op() != nir_op_f2f32 || floats_.truncates(16) || !floats_.keeps_denormals(16) ||
-          (rounding.alu()->fp_math_ctrl | widening.alu()->fp_math_ctrl))
+          ((rounding.alu()->fp_math_ctrl | widening.alu()->fp_math_ctrl) & nir_fp_no_fast_math))
         return;
       const std::optional<Accumulator> accumulator = accumulators_.find(widening.source(0), rounding);
       if (accumulator && accumulators_.reserve(*accumulator)) found.emplace_back(rounding, *accumulator);

@@ -7,8 +7,9 @@
 // partial sums, or dot2's f32, stay in the accumulator until the loop ends.
 //
 // Both need every operation to allow contraction and reassociation. The packed form then changes only
-// the order of the additions. dot2 is inexact, ignores the rounding and denormal modes and returns no
-// -0, so it also needs mode fast and no control that any of those would break.
+// the order of the additions, which mode safe allows within a dot(). dot2 is inexact, ignores the
+// rounding and denormal modes and returns no -0, so it needs mode fast and no control that any of
+// those would break. A written difference stays together.
 
 #pragma once
 

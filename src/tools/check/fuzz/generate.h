@@ -14,9 +14,13 @@ struct Features {
   bool wave64 = true;
   bool trinary_minmax = true;
   bool float_controls2 = true;
+  bool subgroups = true;
 };
 
 // A random shader, made of the idioms that the lowering looks for and of near misses of them.
 Program generate_program(uint64_t seed, const Features& features = {});
+
+// A random shader that knows nothing of the lowering: variables, loops, branches and switches, with exact values.
+Program generate_ordinary_program(uint64_t seed, const Features& features = {});
 
 }  // namespace halfwave::check

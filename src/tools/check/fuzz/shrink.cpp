@@ -11,7 +11,8 @@ namespace {
 constexpr unsigned kMaxAttempts = 3000;
 constexpr Id kNone = UINT32_MAX;
 
-// For each node, the Loop or If around it. An end belongs to its own block, and a merge to the branch it follows.
+// For each node, the start of the block around it. An end belongs to its own block, and a merge to the branch it
+// follows.
 std::vector<Id> enclosing_blocks(const Program& program) {
   std::vector<Id> blocks(program.nodes.size());
   std::vector<Id> open = {kNone};
@@ -19,25 +20,36 @@ std::vector<Id> enclosing_blocks(const Program& program) {
     const Op op = program.nodes[id].op;
     blocks[id] = op == Op::Merge ? blocks[id - 1] : open.back();
     if (opens_block(op)) open.push_back(id);
-    if (op == Op::EndLoop || op == Op::EndIf) open.pop_back();
+    if (closes_block(op)) open.pop_back();
   }
   return blocks;
 }
 
+// The node that makes this one matter although nothing reads it, or kNone.
+Id owner_of(const Program& program, const std::vector<Id>& blocks, Id id) {
+  const Op op = program.nodes[id].op;
+  if (op == Op::Write) return program.nodes[id].operands[0];
+  if (closes_block(op) || divides_block(op)) return blocks[id];
+  if (!is_jump(op)) return kNone;
+  while (!is_loop(program.nodes[id].op)) id = blocks[id];
+  return id;
+}
+
 std::vector<bool> live_nodes(const Program& program) {
   const std::vector<Id> blocks = enclosing_blocks(program);
+  std::vector<std::vector<Id>> needs(program.nodes.size());
+  for (Id id = 0; id < program.nodes.size(); id++) {
+    needs[id].insert(needs[id].end(), program.nodes[id].operands.begin(), program.nodes[id].operands.end());
+    needs[id].push_back(blocks[id]);
+    if (const Id owner = owner_of(program, blocks, id); owner != kNone) needs[owner].push_back(id);
+  }
   std::vector<bool> live(program.nodes.size());
   for (std::vector<Id> pending = program.outputs; !pending.empty();) {
     const Id id = pending.back();
     pending.pop_back();
     if (id == kNone || live[id]) continue;
     live[id] = true;
-    pending.push_back(blocks[id]);
-    pending.insert(pending.end(), program.nodes[id].operands.begin(), program.nodes[id].operands.end());
-  }
-  for (Id id = 0; id < live.size(); id++) {
-    const Op op = program.nodes[id].op;
-    if (op == Op::EndLoop || op == Op::EndIf) live[id] = live[blocks[id]];
+    pending.insert(pending.end(), needs[id].begin(), needs[id].end());
   }
   return live;
 }
@@ -78,6 +90,16 @@ void unwrap(Program& program, Id block) {
   }
 }
 
+// Leaves a block or a statement without any effect on variables and loops.
+void silence(Program& program, Id first) {
+  for (Id id = first, depth = 0; id == first || depth > 0; id++) {
+    const Op op = program.nodes[id].op;
+    if (opens_block(op)) depth++;
+    if (closes_block(op) && depth > 0) depth--;
+    if (op == Op::Write || is_jump(op) || (id == first && divides_block(op))) program.nodes[id] = constant_of({}, 0);
+  }
+}
+
 class Shrinker {
  public:
   Shrinker(Program program, const std::function<bool(const Program&)>& fails)
@@ -87,6 +109,11 @@ class Shrinker {
     for (Program before; before != best_;) {
       before = best_;
       simplify_outputs();
+      // Outer blocks first, since they hold the most.
+      for (Id id = 0; id < best_.nodes.size(); id++) {
+        if (opens_block(best_.nodes[id].op) || !yields_value(best_.nodes[id].op))
+          attempt([&](Program& p) { silence(p, id); });
+      }
       for (Id id = best_.nodes.size(); id-- > 0;) {
         if (id < best_.nodes.size()) simplify_node(id);
       }
@@ -114,9 +141,10 @@ class Shrinker {
     for (size_t n = 0; n < best_.outputs.size(); n++) {
       for (Id id = 0; id < best_.nodes.size(); id++) {
         const Op op = best_.nodes[id].op;
-        if (op <= Op::Constant || op == Op::Carry) continue;
+        if (op <= Op::Constant || op == Op::Carry || op == Op::Variable || !yields_value(op)) continue;
         Program moved = best_;
         moved.outputs[n] = id;
+        if (why_malformed(moved)) continue;
         const bool is_simpler =
             best_.nodes[best_.outputs[n]].op == Op::Carry || without_dead_code(moved).nodes.size() < best_.nodes.size();
         if (is_simpler && attempt([&](Program& p) { p = moved; })) break;
@@ -127,7 +155,8 @@ class Shrinker {
   void simplify_node(Id id) {
     const Node node = best_.nodes[id];
     if (opens_block(node.op)) attempt([&](Program& p) { unwrap(p, id); });
-    if (opens_block(node.op) || !yields_value(node.op) || node.op <= Op::Constant) return;
+    if (node.op == Op::Variable) attempt([&](Program& p) { p.nodes[id].literals = {1, 0}; });
+    if (opens_block(node.op) || !yields_value(node.op) || node.op <= Op::Constant || node.op == Op::Variable) return;
 
     for (Id operand : node.operands) {
       if (best_.type_of(operand) == node.type && attempt([&](Program& p) { redirect(p, id, operand); })) return;
@@ -136,7 +165,7 @@ class Shrinker {
       const auto invocation = std::ranges::find(p.nodes, Op::Invocation, &Node::op);
       if (invocation == p.nodes.end()) return;
       p.nodes[id] = {Op::Load, node.type, {static_cast<Id>(invocation - p.nodes.begin())}, {p.inputs.size()}};
-      p.inputs.push_back({node.type, attempts_});
+      p.inputs.push_back({node.type, attempts_, p.is_exact ? Draw::Exact : Draw::Mixed});
     };
     if (attempt(become_input) || attempt([&](Program& p) { p.nodes[id] = constant_of(node.type, 1); })) return;
     attempt([&](Program& p) { p.nodes[id].precise = false; });

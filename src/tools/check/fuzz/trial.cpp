@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/check/fuzz/trial.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "tools/check/fuzz/shrink.h"
@@ -35,28 +36,40 @@ Bench::Bench(const std::vector<ModeLaunch>& modes) : modes_(modes.begin(), modes
 
 Features Bench::features() const {
   const DeviceInfo& device = modes_.front().worker.device();
-  return {device.has("shaderFloat16"), device.has(kWave32), device.has(kWave64),
-          device.has("VK_AMD_shader_trinary_minmax"), device.has("shaderFloatControls2")};
+  return {device.has("shaderFloat16"),
+          device.has(kWave32),
+          device.has(kWave64),
+          device.has("VK_AMD_shader_trinary_minmax"),
+          device.has("shaderFloatControls2"),
+          device.has("shaderMaximalReconvergence") && device.has("shaderSubgroupExtendedTypes")};
 }
 
-Trial Bench::try_program(const Program& program, bool shrinks) {
+std::vector<std::string> Bench::rules() const {
+  const auto counts = std::ranges::find_if(modes_, [](const Mode& mode) { return mode.launch.count_rewrites; });
+  return counts == modes_.end() ? std::vector<std::string>{} : counts->worker.device().rules;
+}
+
+Trial Bench::try_program(const Program& written, bool shrinks) {
   Trial trial;
-  const Records inputs = draw_inputs(program);
+  const Records inputs = draw_inputs(written);
   std::optional<Contract> contract;
   std::optional<std::vector<Allowed>> allowed;
   for (Mode& mode : modes_) {
-    if (contract != mode.worker.device().contract()) {
+    Program program = written;
+    if (mode.is_other_device) program.wave_size = 0;
+    if (mode.is_other_device || contract != mode.worker.device().contract()) {
       contract = mode.worker.device().contract();
       allowed = evaluate(program, inputs, *contract);
     }
-    if (!allowed) throw std::runtime_error("an undefined value decides a loop's count");
+    if (!allowed) throw std::runtime_error("an undefined value steers control, or a float is not exact");
 
     const Execution execution = mode.worker.run(program, inputs);
     trial.log += execution.log;
     if (execution.outcome == Outcome::Unsupported) {
-      trial.supported = false;
+      trial.supported = mode.is_other_device;
       break;
     }
+    trial.ran_on_other_device = mode.is_other_device;
     trial.results += allowed->size();
     trial.defined_results += count_defined(*allowed);
     for (const std::string& rule : execution.rewrites) trial.rewrites[rule]++;
@@ -67,7 +80,7 @@ Trial Bench::try_program(const Program& program, bool shrinks) {
       trial.baseline_is_wrong = true;
       continue;
     }
-    trial.faults.push_back({mode.name, *description, program});
+    trial.faults.push_back({mode.mode, *description, program});
     if (shrinks && trial.faults.size() == 1) shrink_fault(trial.faults[0], execution.outcome, mode.worker);
   }
   return trial;

@@ -15,6 +15,8 @@ struct ModeLaunch {
   Launch launch;
   // Mode off is stock RADV, whose faults are only counted while Halfwave's modes are being tested.
   bool is_under_test = true;
+  // Another device, which comes last, and runs the shader at its own subgroup size.
+  bool is_other_device = false;
 };
 
 struct Fault {
@@ -27,6 +29,7 @@ struct Trial {
   bool supported = true;
   std::vector<Fault> faults;
   bool baseline_is_wrong = false;
+  bool ran_on_other_device = false;
   size_t results = 0;          // Summed over the modes,
   size_t defined_results = 0;  // as are those that Vulkan constrains.
   std::map<std::string, size_t> rewrites;
@@ -38,16 +41,14 @@ class Bench {
   explicit Bench(const std::vector<ModeLaunch>& modes);
 
   Features features() const;
-  const std::vector<std::string>& rules() const { return modes_.back().worker.device().rules; }
+  std::vector<std::string> rules() const;
   // Shrinks the first fault, if `shrinks`.
-  Trial try_program(const Program& program, bool shrinks);
+  Trial try_program(const Program& written, bool shrinks);
 
  private:
-  struct Mode {
-    explicit Mode(const ModeLaunch& from) : name(from.mode), is_under_test(from.is_under_test), worker(from.launch) {}
+  struct Mode : ModeLaunch {
+    explicit Mode(const ModeLaunch& from) : ModeLaunch(from), worker(from.launch) {}
 
-    std::string name;
-    bool is_under_test;
     Worker worker;
   };
 

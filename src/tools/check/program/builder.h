@@ -57,6 +57,12 @@ class Builder {
   // What the body returns where the condition holds, and `otherwise` elsewhere.
   Values branch(Value condition, const Values& otherwise, const std::function<Values()>& body);
 
+  Value variable(Value first, unsigned length = 1, bool is_shared = false) {
+    return add({Op::Variable, first.type(), {first.id}, {length, is_shared}});
+  }
+  Value read(Value variable, Value index) { return add({Op::Read, variable.type(), {variable.id, index.id}}); }
+  void write(Value variable, Value index, Value value) { add({Op::Write, {}, {variable.id, index.id, value.id}}); }
+
   Program program = starting_program();
   // The decorations of the operations that are added from now on, as far as they apply.
   bool precise = false;

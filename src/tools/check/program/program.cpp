@@ -15,6 +15,10 @@ bool Program::uses(Op op) const {
   return std::ranges::any_of(nodes, [&](const Node& node) { return node.op == op; });
 }
 
+bool Program::uses_subgroups() const { return std::ranges::any_of(nodes, is_subgroup_operation, &Node::op); }
+
+bool Program::is_output(Id id) const { return std::ranges::count(outputs, id) > 0; }
+
 bool Program::computes_with(Scalar scalar) const {
   return std::ranges::any_of(nodes, [&](const Node& node) {
     if (node.op == Op::Load) return false;
@@ -33,14 +37,29 @@ bool is_float_operation(const Program& program, const Node& node) {
   return computes && is_float(program.type_of(node.operands[0]).scalar);
 }
 
+std::vector<Id> arms_of(const Program& program, Id block) {
+  std::vector<Id> arms;
+  for (Id id = block + 1, depth = 1; depth > 0; id++) {
+    const Op op = program.nodes[id].op;
+    if (depth == 1 && divides_block(op)) arms.push_back(id);
+    if (opens_block(op)) depth++;
+    if (closes_block(op)) depth--;
+  }
+  return arms;
+}
+
 std::string_view name_of(Op op) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"invocation",  "group_start", "load",    "constant",  "add",         "sub",        "mul",         "fma",
-       "dot",         "neg",         "abs",     "floor",     "min",         "max",        "clamp",       "nmin",
-       "nmax",        "nclamp",      "min3",    "max3",      "mid3",        "less",       "less_equal",  "equal",
-       "select",      "and",         "or",      "xor",       "not",         "shift_left", "shift_right", "extract_bits",
-       "insert_bits", "convert",     "bitcast", "pack_half", "unpack_half", "swizzle",    "construct",   "exchange",
-       "loop",        "while",       "carry",   "end_loop",  "if",          "end_if",     "merge"});
+      {"invocation",  "group_start",   "load",        "constant",     "add",         "sub",        "mul",
+       "fma",         "dot",           "neg",         "abs",          "floor",       "min",        "max",
+       "clamp",       "nmin",          "nmax",        "nclamp",       "min3",        "max3",       "mid3",
+       "less",        "less_equal",    "equal",       "select",       "and",         "or",         "xor",
+       "not",         "shift_left",    "shift_right", "extract_bits", "insert_bits", "divide",     "remainder",
+       "convert",     "bitcast",       "pack_half",   "unpack_half",  "swizzle",     "construct",  "exchange",
+       "variable",    "read",          "write",       "group_add",    "group_min",   "group_max",  "group_xor",
+       "group_first", "group_shuffle", "quad_swap",   "loop",         "while",       "carry",      "end_loop",
+       "if",          "else",          "end_if",      "switch",       "case",        "end_switch", "break",
+       "continue",    "merge"});
   static_assert(kNames.size() == kOpCount);
   return kNames[static_cast<size_t>(op)];
 }

@@ -49,6 +49,8 @@ enum class Op : uint8_t {
   ShiftRight,
   ExtractBits,  // (base) literals: offset, count
   InsertBits,   // (base, insert) literals: offset, count
+  Divide,       // These two are for integers, by a positive number.
+  Remainder,
   Convert,
   Bitcast,
   PackHalf,
@@ -56,15 +58,36 @@ enum class Op : uint8_t {
   Swizzle,  // (vector) literals: components
   Construct,
   Exchange,  // (value, partner) Through shared memory, the value of that local invocation. It wraps around.
-  Loop,      // (count) literal: limit. Runs min(count, limit) times and at least once; yields the pass number.
-  While,     // The same, but it tests before each pass, so it may not run at all.
-  Carry,     // (first, next) Directly after a loop's start: `first` in the first pass, then the previous pass's `next`.
-  EndLoop,   // A Loop's values stay visible, as its last pass left them. Of a While's, only the carried ones do.
-  If,        // (condition)
+  // (first) literals: length, whether it is shared memory. An array of the invocation's own, outside any block.
+  // One that is an output lives in the output buffer, and has one element.
+  Variable,
+  Read,   // (variable, index) The index wraps around.
+  Write,  // (variable, index, value)
+  // (value) literals: a GroupScan, the cluster size or 0. Over the subgroup's active invocations.
+  GroupAdd,
+  GroupMin,
+  GroupMax,
+  GroupXor,
+  GroupFirst,    // (value) That of the first active invocation.
+  GroupShuffle,  // (value, mask) That of the invocation whose number differs in the mask's low two bits.
+  QuadSwap,      // (value) literal: the same mask, from 1 to 3.
+  Loop,          // (count) literal: limit. Runs min(count, limit) times and at least once; yields the pass number.
+  While,         // The same, but it tests before each pass, so it may not run at all.
+  Carry,    // (first, next) Directly after a loop's start: `first` in the first pass, then the previous pass's `next`.
+  EndLoop,  // A Loop's values stay visible, as its last pass left them. Of a While's, only the carried ones do.
+  If,       // (condition)
+  Else,
   EndIf,
-  Merge,  // (inside, outside) Directly after EndIf: `inside` if the branch ran.
+  Switch,  // (selector) The default case follows.
+  Case,    // literals: the selector's value, whether the case before falls into this one
+  EndSwitch,
+  Break,     // (condition) These two act on the innermost loop, which must carry nothing.
+  Continue,  // (condition)
+  Merge,     // (inside, outside) Directly after EndIf: `inside` if the branch ran. It has no Else.
 };
 inline constexpr unsigned kOpCount = static_cast<unsigned>(Op::Merge) + 1;
+
+enum GroupScan : uint8_t { kReduce, kInclusive, kExclusive };
 
 // What the optimiser may assume and do. The values are those of SPIR-V's FPFastMathMode.
 using FastMath = uint32_t;
@@ -89,6 +112,7 @@ struct Node {
   bool precise = false;
   bool relaxed = false;
   std::optional<FastMath> fast_math{};  // Overrides Program::fast_math, which must be set.
+  bool unhinted = false;                // The driver may unroll this loop, or flatten this branch.
 };
 
 enum class Rounding : uint8_t { Undeclared, NearestEven, TowardZero };
@@ -102,12 +126,20 @@ struct FloatControls {
   bool preserve_specials = false;  // SignedZeroInfNanPreserve
 };
 
+enum class Draw : uint8_t {
+  Mixed,
+  Exhaustive,  // The components run through all 16-bit patterns between them.
+  Exact,       // Floats are whole numbers up to kMaxExactInput.
+};
+inline constexpr int kMaxExactInput = 8;
+inline constexpr int kMaxExactFloat = 2048;
+
 struct Input {
   bool operator==(const Input&) const = default;
 
   Type type;
   uint32_t seed = 0;
-  bool exhaustive = false;  // The components run through all 16-bit patterns between them.
+  Draw draw = Draw::Mixed;
 };
 
 struct Program {
@@ -118,6 +150,8 @@ struct Program {
   Type type_of(Id id) const { return nodes[id].type; }
   bool uses(Scalar scalar) const;
   bool uses(Op op) const;
+  bool uses_subgroups() const;
+  bool is_output(Id id) const;
   // Whether the type is needed for more than loading, storing and changing its size.
   bool computes_with(Scalar scalar) const;
 
@@ -127,6 +161,9 @@ struct Program {
   FloatControls f16_controls;
   FloatControls f32_controls;
   std::optional<FastMath> fast_math;  // The default under SPV_KHR_float_controls2.
+  // Every float is a whole number up to kMaxExactFloat, in whatever order it is computed. So nothing rounds, each
+  // result has one right value, and floats can steer control.
+  bool is_exact = false;
   uint32_t invocations = 512;
   uint32_t workgroup_size = 64;
   uint32_t wave_size = 0;  // 0 leaves it to the device.
@@ -137,12 +174,22 @@ std::string_view name_of(Scalar scalar);
 std::string name_of(Type type);
 
 constexpr bool is_loop(Op op) { return op == Op::Loop || op == Op::While; }
-constexpr bool opens_block(Op op) { return is_loop(op) || op == Op::If; }
-constexpr bool yields_value(Op op) { return op != Op::EndLoop && op != Op::If && op != Op::EndIf; }
+constexpr bool opens_block(Op op) { return is_loop(op) || op == Op::If || op == Op::Switch; }
+constexpr bool divides_block(Op op) { return op == Op::Else || op == Op::Case; }
+constexpr bool closes_block(Op op) { return op == Op::EndLoop || op == Op::EndIf || op == Op::EndSwitch; }
+constexpr bool is_jump(Op op) { return op == Op::Break || op == Op::Continue; }
+constexpr bool is_group_arithmetic(Op op) { return op >= Op::GroupAdd && op <= Op::GroupXor; }
+constexpr bool is_subgroup_operation(Op op) { return op >= Op::GroupAdd && op <= Op::QuadSwap; }
+constexpr bool yields_value(Op op) {
+  return op != Op::Write && (op < Op::Loop || is_loop(op) || op == Op::Carry || op == Op::Merge);
+}
 // The operations that NoContraction applies to.
 constexpr bool is_arithmetic(Op op) { return op >= Op::Add && op <= Op::Neg; }
 // Whether the node computes on floats, so that fast-math flags apply to it.
 bool is_float_operation(const Program& program, const Node& node);
+
+// The Else or the Cases of a block.
+std::vector<Id> arms_of(const Program& program, Id block);
 
 // The first rule of typing or scope that the program breaks.
 std::optional<std::string> why_malformed(const Program& program);

@@ -82,6 +82,11 @@ uint64_t draw(Scalar scalar, Flavour flavour, Random& random) {
   return random.next();
 }
 
+uint64_t exact_value(Scalar scalar, Random& random) {
+  return is_float(scalar) ? to_bits(scalar, random.between(-kMaxExactInput, kMaxExactInput))
+                          : draw(scalar, Flavour::Any, random);
+}
+
 }  // namespace
 
 RecordLayout::RecordLayout(std::vector<Type> types) : fields(std::move(types)) {
@@ -134,7 +139,11 @@ Records draw_inputs(const Program& program) {
         Random random(uint64_t{input.seed} << 32 | record << 2 | component);
         // The odd factor permutes the 16-bit numbers, so that neighbouring components are unlike.
         const uint64_t in_turn = (uint64_t{record} * std::bit_floor(input.type.width) + component) * 0x9e37;
-        records.set(record, field, component, input.exhaustive ? in_turn : draw(input.type.scalar, flavour, random));
+        const Scalar scalar = input.type.scalar;
+        records.set(record, field, component,
+                    input.draw == Draw::Exhaustive ? in_turn
+                    : input.draw == Draw::Exact    ? exact_value(scalar, random)
+                                                   : draw(scalar, flavour, random));
       }
     }
   }

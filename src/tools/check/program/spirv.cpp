@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <set>
 
-#include "tools/check/program/float_format.h"
 #include "tools/check/program/records.h"
+#include "tools/check/program/spirv_names.h"
 
 namespace halfwave::check {
 namespace {
@@ -50,82 +50,15 @@ std::set<std::string> capabilities_of(const Program& program) {
   }
   if (program.uses(Scalar::I8) || program.uses(Scalar::U8)) names.insert("StorageBuffer8BitAccess");
   if (program.fast_math) names.insert("FloatControls2");
+  for (const Node& node : program.nodes) {
+    if (is_group_arithmetic(node.op))
+      names.insert(node.literals[1] > 0 ? "GroupNonUniformClustered" : "GroupNonUniformArithmetic");
+    if (node.op == Op::GroupFirst) names.insert("GroupNonUniformBallot");
+    if (node.op == Op::GroupShuffle) names.insert("GroupNonUniformShuffle");
+    if (node.op == Op::QuadSwap) names.insert("GroupNonUniformQuad");
+  }
   for (const ExecutionMode& mode : float_modes(program)) names.emplace(mode.name);
   return names;
-}
-
-std::string fast_math_operand(FastMath flags) {
-  static constexpr std::pair<FastMath, std::string_view> kNames[] = {{kNotNan, "NotNaN"},
-                                                                     {kNotInf, "NotInf"},
-                                                                     {kNoSignedZeros, "NSZ"},
-                                                                     {kAllowContract, "AllowContract"},
-                                                                     {kAllowReassoc, "AllowReassoc"},
-                                                                     {kAllowTransform, "AllowTransform"}};
-  std::string text;
-  for (const auto& [flag, name] : kNames) {
-    if ((flags & flag) != 0) text.append(text.empty() ? "" : "|").append(name);
-  }
-  return text.empty() ? "None" : text;
-}
-
-std::string literal_text(Scalar scalar, uint64_t bits) {
-  if (!is_float(scalar)) return std::to_string(integer_value(scalar, bits));
-  const double value = from_bits(scalar, bits);
-  if (std::isfinite(value)) return format("{:a}", value);
-  // The assembler reads the exponent just past the range as infinity or NaN.
-  return format("{}0x1{}p+{}", std::signbit(value) ? "-" : "", std::isnan(value) ? ".8" : "",
-                2 - format_of(scalar).min_exponent);
-}
-
-std::string_view conversion_opcode(Scalar from, Scalar to) {
-  if (is_float(from) && is_float(to)) return "OpFConvert";
-  if (is_float(from)) return is_signed_integer(to) ? "OpConvertFToS" : "OpConvertFToU";
-  if (is_float(to)) return is_signed_integer(from) ? "OpConvertSToF" : "OpConvertUToF";
-  return is_signed_integer(from) ? "OpSConvert" : "OpUConvert";
-}
-
-// For the operations that are one instruction on the node's operands. Extended instructions start with their set.
-std::string_view opcode_of(Op op, Scalar operand) {
-  const auto by_kind = [&](std::string_view real, std::string_view with_sign, std::string_view without_sign) {
-    if (is_float(operand)) return real;
-    return is_signed_integer(operand) ? with_sign : without_sign;
-  };
-  const bool logical = operand == Scalar::Bool;
-  switch (op) {
-    case Op::Add: return is_float(operand) ? "OpFAdd" : "OpIAdd";
-    case Op::Sub: return is_float(operand) ? "OpFSub" : "OpISub";
-    case Op::Mul: return is_float(operand) ? "OpFMul" : "OpIMul";
-    case Op::Fma: return "%glsl Fma";
-    case Op::Dot: return "OpDot";
-    case Op::Neg: return is_float(operand) ? "OpFNegate" : "OpSNegate";
-    case Op::Abs: return is_float(operand) ? "%glsl FAbs" : "%glsl SAbs";
-    case Op::Floor: return "%glsl Floor";
-    case Op::Min: return by_kind("%glsl FMin", "%glsl SMin", "%glsl UMin");
-    case Op::Max: return by_kind("%glsl FMax", "%glsl SMax", "%glsl UMax");
-    case Op::Clamp: return by_kind("%glsl FClamp", "%glsl SClamp", "%glsl UClamp");
-    case Op::NMin: return "%glsl NMin";
-    case Op::NMax: return "%glsl NMax";
-    case Op::NClamp: return "%glsl NClamp";
-    case Op::Min3: return by_kind("%amd FMin3AMD", "%amd SMin3AMD", "%amd UMin3AMD");
-    case Op::Max3: return by_kind("%amd FMax3AMD", "%amd SMax3AMD", "%amd UMax3AMD");
-    case Op::Mid3: return by_kind("%amd FMid3AMD", "%amd SMid3AMD", "%amd UMid3AMD");
-    case Op::Less: return by_kind("OpFOrdLessThan", "OpSLessThan", "OpULessThan");
-    case Op::LessEqual: return by_kind("OpFOrdLessThanEqual", "OpSLessThanEqual", "OpULessThanEqual");
-    case Op::Equal: return is_float(operand) ? "OpFOrdEqual" : "OpIEqual";
-    case Op::Select: return "OpSelect";
-    case Op::And: return logical ? "OpLogicalAnd" : "OpBitwiseAnd";
-    case Op::Or: return logical ? "OpLogicalOr" : "OpBitwiseOr";
-    case Op::Xor: return logical ? "OpLogicalNotEqual" : "OpBitwiseXor";
-    case Op::Not: return logical ? "OpLogicalNot" : "OpNot";
-    case Op::ShiftLeft: return "OpShiftLeftLogical";
-    case Op::ShiftRight: return is_signed_integer(operand) ? "OpShiftRightArithmetic" : "OpShiftRightLogical";
-    case Op::ExtractBits: return is_signed_integer(operand) ? "OpBitFieldSExtract" : "OpBitFieldUExtract";
-    case Op::InsertBits: return "OpBitFieldInsert";
-    case Op::Bitcast: return "OpBitcast";
-    case Op::PackHalf: return "%glsl PackHalf2x16";
-    case Op::UnpackHalf: return "%glsl UnpackHalf2x16";
-    default: return "OpCompositeConstruct";
-  }
 }
 
 class Emitter {
@@ -141,8 +74,8 @@ class Emitter {
     for (Id id = 0; id < program_.nodes.size(); id++) emit_node(id);
     for (size_t field = 0; field < program_.outputs.size(); field++) {
       const Id output = program_.outputs[field];
-      const std::string address =
-          access("StorageBuffer", program_.type_of(output), format("%outputs {} %global {}", u32(0), u32(field)));
+      if (program_.nodes[output].op == Op::Variable) continue;
+      const std::string address = output_field(field);
       code_ += format("OpStore {} %v{}\n", address, output);
     }
     // The preamble may declare constants of its own.
@@ -150,7 +83,7 @@ class Emitter {
     return start + decorations_ + declarations_ +
            "%void = OpTypeVoid\n%signature = OpTypeFunction %void\n%main = OpFunction %void None %signature\n"
            "%entry = OpLabel\n" +
-           code_ + "OpReturn\nOpFunctionEnd\n";
+           variables_ + code_ + "OpReturn\nOpFunctionEnd\n";
   }
 
  private:
@@ -158,6 +91,7 @@ class Emitter {
     std::string text;
     for (const std::string& capability : capabilities_of(program_)) text += format("OpCapability {}\n", capability);
     if (program_.fast_math) text += "OpExtension \"SPV_KHR_float_controls2\"\n";
+    if (program_.uses_subgroups()) text += "OpExtension \"SPV_KHR_maximal_reconvergence\"\n";
     if (uses_trinary_minmax(program_)) {
       text += "OpExtension \"SPV_AMD_shader_trinary_minmax\"\n";
       text += "%amd = OpExtInstImport \"SPV_AMD_shader_trinary_minmax\"\n";
@@ -165,6 +99,7 @@ class Emitter {
     text += "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpMemoryModel Logical GLSL450\n";
     text += format("OpEntryPoint GLCompute %main \"main\"{}\n", interface_);
     text += format("OpExecutionMode %main LocalSize {} 1 1\n", program_.workgroup_size);
+    if (program_.uses_subgroups()) text += "OpExecutionMode %main MaximallyReconvergesKHR\n";
     for (const auto& [name, bits] : float_modes(program_)) text += format("OpExecutionMode %main {} {}\n", name, bits);
     for (Scalar scalar : {Scalar::F16, Scalar::F32, Scalar::F64}) {
       if (!program_.fast_math || !program_.uses(scalar)) continue;
@@ -227,8 +162,11 @@ class Emitter {
     declare_variable(format("%{}", name), "StorageBuffer", format("%{}_block", name));
     decorations_ += format(
         "OpDecorate %{0}_array ArrayStride {1}\nOpDecorate %{0}_block Block\nOpMemberDecorate %{0}_block 0 Offset 0\n"
-        "OpMemberDecorate %{0}_block 0 {3}\nOpDecorate %{0} DescriptorSet 0\nOpDecorate %{0} Binding {2}\n",
-        name, layout.stride, binding, binding == 0 ? "NonWritable" : "NonReadable");
+        "OpDecorate %{0} DescriptorSet 0\nOpDecorate %{0} Binding {2}\n",
+        name, layout.stride, binding);
+    if (binding == 0 || !program_.uses(Op::Variable)) {
+      decorations_ += format("OpMemberDecorate %{}_block 0 {}\n", name, binding == 0 ? "NonWritable" : "NonReadable");
+    }
   }
 
   std::string compute(std::string_view instruction) {
@@ -239,6 +177,22 @@ class Emitter {
 
   std::string access(std::string_view storage, Type pointee, std::string_view chain) {
     return compute(format("OpAccessChain {} {}", pointer(storage, type(pointee)), chain));
+  }
+
+  std::string output_field(size_t field) {
+    const std::string block = u32(0);
+    return access("StorageBuffer", program_.type_of(program_.outputs[field]),
+                  format("%outputs {} %global {}", block, u32(field)));
+  }
+
+  std::string array_of(std::string_view element, uint64_t length) {
+    return declare(format("{}_array{}", element, length), format("OpTypeArray {} {}", element, u32(length)));
+  }
+
+  std::string wrapped(Id index, uint64_t length) {
+    const Node& node = program_.nodes[index];
+    if (node.op == Op::Constant) return u32(node.literals[0] % length);
+    return compute(format("OpBitwiseAnd %u32 %v{} {}", index, u32(length - 1)));
   }
 
   void define(Id id, std::string_view opcode, std::string_view operands) {
@@ -263,16 +217,26 @@ class Emitter {
       case Op::Convert: return emit_conversion(id, node);
       case Op::Swizzle: return emit_swizzle(id, node);
       case Op::Exchange: return emit_exchange(id, node);
+      case Op::Variable: return emit_variable(id, node);
+      case Op::Read: return define(id, "OpLoad", element_of(node));
+      case Op::Write: return store(element_of(node), node.operands[2]);
       case Op::Loop:
       case Op::While: return begin_loop(id);
       case Op::Carry: return;  // The loop's header has it.
       case Op::EndLoop: return end_loop();
       case Op::If: return begin_branch(id, node);
-      case Op::EndIf: return end_branch();
+      case Op::Switch: return begin_switch(id, node);
+      case Op::Else: return begin_arm(id, false);
+      case Op::Case: return begin_arm(id, node.literals[1] != 0);
+      case Op::EndIf:
+      case Op::EndSwitch: return end_branch();
+      case Op::Break: return emit_jump(id, node, "%exit");
+      case Op::Continue: return emit_jump(id, node, "%latch");
       case Op::Merge:
         return define(id, "OpPhi", format("%v{} {} %v{} {}", node.operands[0], taken_, node.operands[1], skipped_));
       default: break;
     }
+    if (is_subgroup_operation(node.op)) return emit_subgroup_operation(id, node);
     std::string operands;
     for (Id operand : node.operands) operands += format("{}%v{}", operands.empty() ? "" : " ", operand);
     for (uint64_t literal : node.literals) operands += format(" {}", u32(literal));
@@ -328,9 +292,7 @@ class Emitter {
   }
 
   void emit_exchange(Id id, const Node& node) {
-    const std::string element = type(node.type);
-    const std::string array =
-        declare(format("{}_array", element), format("OpTypeArray {} {}", element, u32(program_.workgroup_size)));
+    const std::string array = array_of(type(node.type), program_.workgroup_size);
     const std::string shared = format("%shared{}", id);
     declare_variable(shared, "Workgroup", array);
     constexpr uint32_t kWorkgroupScope = 2;
@@ -340,10 +302,49 @@ class Emitter {
 
     const std::string own = access("Workgroup", node.type, format("{} %local", shared));
     code_ += format("OpStore {} %v{}\n{}", own, node.operands[0], barrier);
-    const std::string partner =
-        compute(format("OpBitwiseAnd %u32 %v{} {}", node.operands[1], u32(program_.workgroup_size - 1)));
+    const std::string partner = wrapped(node.operands[1], program_.workgroup_size);
     define(id, "OpLoad", access("Workgroup", node.type, format("{} {}", shared, partner)));
     if (!open_.empty()) code_ += barrier;  // The next pass writes the array again.
+  }
+
+  void store(std::string_view address, Id value) { code_ += format("OpStore {} %v{}\n", address, value); }
+
+  std::string element_of(Id id, std::string_view index) {
+    const Node& variable = program_.nodes[id];
+    if (program_.is_output(id)) return output_field(std::ranges::find(program_.outputs, id) - program_.outputs.begin());
+    const bool is_shared = variable.literals[1] != 0;
+    return access(is_shared ? "Workgroup" : "Function", variable.type,
+                  format("%v{} {}{}", id, index, is_shared ? " %local" : ""));
+  }
+
+  std::string element_of(const Node& access) {
+    return element_of(access.operands[0], wrapped(access.operands[1], program_.nodes[access.operands[0]].literals[0]));
+  }
+
+  void emit_variable(Id id, const Node& node) {
+    const uint64_t length = node.literals[0];
+    if (node.literals[1] != 0) {
+      declare_variable(format("%v{}", id), "Workgroup",
+                       array_of(array_of(type(node.type), program_.workgroup_size), length));
+    } else if (!program_.is_output(id)) {
+      variables_ +=
+          format("%v{} = OpVariable {} Function\n", id, pointer("Function", array_of(type(node.type), length)));
+    }
+    for (uint64_t index = 0; index < length; index++) store(element_of(id, u32(index)), node.operands[0]);
+  }
+
+  void emit_subgroup_operation(Id id, const Node& node) {
+    constexpr uint32_t kSubgroupScope = 3;
+    constexpr uint64_t kQuad = 4;
+    constexpr std::array kScans = {"Reduce", "InclusiveScan", "ExclusiveScan"};
+    std::string operands = format("%v{}", node.operands[0]);
+    if (node.op == Op::GroupShuffle) operands += " " + wrapped(node.operands[1], kQuad);
+    if (node.op == Op::QuadSwap) operands += " " + u32(node.literals[0] - 1);
+    if (is_group_arithmetic(node.op)) {
+      operands = node.literals[1] > 0 ? format("ClusteredReduce {} {}", operands, u32(node.literals[1]))
+                                      : format("{} {}", kScans[node.literals[0]], operands);
+    }
+    define(id, opcode_of(node.op, node.type.scalar), format("{} {}", u32(kSubgroupScope), operands));
   }
 
   void begin_loop(Id id) {
@@ -359,7 +360,8 @@ class Emitter {
     const std::string branch = program_.nodes[id].op == Op::While
                                    ? format("OpBranchConditional {0} %body{1} %exit{1}", has_pass(id, "%v"), id)
                                    : format("OpBranch %body{}", id);
-    code_ += format("OpLoopMerge %exit{0} %latch{0} DontUnroll\n{1}\n", id, branch);
+    code_ += format("OpLoopMerge %exit{0} %latch{0} {1}\n{2}\n", id,
+                    program_.nodes[id].unhinted ? "None" : "DontUnroll", branch);
     start_block(format("%body{}", id));
   }
 
@@ -386,9 +388,34 @@ class Emitter {
 
   void begin_branch(Id id, const Node& node) {
     open_.emplace_back(id, block_);
-    code_ += format("OpSelectionMerge %merge{0} DontFlatten\nOpBranchConditional %v{1} %then{0} %merge{0}\n", id,
-                    node.operands[0]);
-    start_block(format("%then{}", id));
+    const std::vector<Id> arms = arms_of(program_, id);
+    code_ += format("OpSelectionMerge %merge{0} {1}\nOpBranchConditional %v{2} %arm{0} {3}\n", id,
+                    node.unhinted ? "None" : "DontFlatten", node.operands[0],
+                    arms.empty() ? format("%merge{}", id) : format("%arm{}", arms[0]));
+    start_block(format("%arm{}", id));
+  }
+
+  void begin_switch(Id id, const Node& node) {
+    open_.emplace_back(id, block_);
+    code_ += format("OpSelectionMerge %merge{0} None\nOpSwitch %v{1} %arm{0}", id, node.operands[0]);
+    for (Id arm : arms_of(program_, id)) code_ += format(" {} %arm{}", program_.nodes[arm].literals[0], arm);
+    code_ += '\n';
+    start_block(format("%arm{}", id));
+  }
+
+  void begin_arm(Id id, bool is_fallen_into) {
+    code_ += is_fallen_into ? format("OpBranch %arm{}\n", id) : format("OpBranch %merge{}\n", open_.back().first);
+    start_block(format("%arm{}", id));
+  }
+
+  void emit_jump(Id id, const Node& node, std::string_view target) {
+    const auto loop = std::find_if(open_.rbegin(), open_.rend(),
+                                   [&](const auto& open) { return is_loop(program_.nodes[open.first].op); });
+    code_ += format(
+        "OpSelectionMerge %merge{0} None\nOpBranchConditional %v{1} %arm{0} %merge{0}\n%arm{0} = OpLabel\nOpBranch "
+        "{2}{3}\n",
+        id, node.operands[0], target, loop->first);
+    start_block(format("%merge{}", id));
   }
 
   void end_branch() {
@@ -401,7 +428,7 @@ class Emitter {
   }
 
   const Program& program_;
-  std::string decorations_, declarations_, code_, interface_;
+  std::string decorations_, declarations_, variables_, code_, interface_;
   std::set<std::string> declared_;
   unsigned temporaries_ = 0;
   std::string block_ = "%entry";
@@ -415,6 +442,8 @@ std::vector<std::string> features_beyond_capabilities(const Program& program) {
   std::vector<std::string> names;
   for (const auto& [name, bits] : float_modes(program)) names.push_back(format("shader{}Float{}", name, bits));
   if (uses_trinary_minmax(program)) names.emplace_back("VK_AMD_shader_trinary_minmax");
+  if (program.uses_subgroups())
+    names.insert(names.end(), {"shaderSubgroupExtendedTypes", "shaderMaximalReconvergence"});
   return names;
 }
 

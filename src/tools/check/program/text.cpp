@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <sstream>
 #include <stdexcept>
 
@@ -15,6 +17,8 @@ namespace {
 using fmt::format;
 
 constexpr std::string_view kFastMathPrefix = "fast_math=";
+// By Draw.
+constexpr std::array<std::string_view, 3> kInputKeywords = {"input", "exhaustive_input", "exact_input"};
 
 std::string controls_line(Scalar scalar, const FloatControls& controls) {
   if (controls == FloatControls{}) return "";
@@ -33,6 +37,7 @@ std::string node_line(const Node& node) {
     line += node.op == Op::Constant ? format(" {:#x}", literal) : format(" {}", literal);
   }
   if (node.precise) line += " precise";
+  if (node.unhinted) line += " unhinted";
   if (node.relaxed) line += " relaxed";
   if (node.fast_math) line += format(" {}{:#x}", kFastMathPrefix, *node.fast_math);
   if (node.op == Op::Constant && is_float(node.type.scalar)) {
@@ -113,6 +118,8 @@ Node parse_node(Words& words) {
   for (std::string word = words.next(); !word.empty(); word = words.next()) {
     if (word == "precise") {
       node.precise = true;
+    } else if (word == "unhinted") {
+      node.unhinted = true;
     } else if (word == "relaxed") {
       node.relaxed = true;
     } else if (word.starts_with(kFastMathPrefix)) {
@@ -136,9 +143,12 @@ void parse_line(Words words, Program& program) {
     parse_controls(words, program);
   } else if (keyword == "fast_math") {
     program.fast_math = parse_number<FastMath>(words.next());
-  } else if (keyword == "input" || keyword == "exhaustive_input") {
+  } else if (keyword == "exact") {
+    program.is_exact = true;
+  } else if (const auto* draw = std::ranges::find(kInputKeywords, keyword); draw != kInputKeywords.end()) {
     const Type type = parse_type(words.next());
-    program.inputs.push_back({type, parse_number<uint32_t>(words.next()), keyword != "input"});
+    program.inputs.push_back(
+        {type, parse_number<uint32_t>(words.next()), static_cast<Draw>(draw - kInputKeywords.begin())});
   } else if (keyword == "output") {
     program.outputs.push_back(parse_id(words.next()));
   } else if (keyword.starts_with('%')) {
@@ -158,9 +168,10 @@ std::string to_text(const Program& program) {
   std::string text = format("dispatch {} {} {}\n", program.invocations, program.workgroup_size, program.wave_size);
   text += controls_line(Scalar::F16, program.f16_controls);
   text += controls_line(Scalar::F32, program.f32_controls);
+  if (program.is_exact) text += "exact\n";
   if (program.fast_math) text += format("fast_math {:#x}\n", *program.fast_math);
   for (const Input& input : program.inputs) {
-    text += format("{}input {} {}\n", input.exhaustive ? "exhaustive_" : "", name_of(input.type), input.seed);
+    text += format("{} {} {}\n", kInputKeywords[static_cast<size_t>(input.draw)], name_of(input.type), input.seed);
   }
   for (Id id = 0; id < program.nodes.size(); id++) text += format("%{} = {}\n", id, node_line(program.nodes[id]));
   for (Id output : program.outputs) text += format("output %{}\n", output);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-// The rules of typing and scope. A program that keeps them is valid SPIR-V, and terminates.
+// The rules of typing. A program that keeps them, and those of scope, is valid SPIR-V, and terminates.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "tools/check/program/program.h"
+#include "tools/check/program/scopes.h"
 
 namespace halfwave::check {
 namespace {
@@ -13,26 +14,42 @@ namespace {
 constexpr uint32_t kMaxInvocations = 1 << 16;
 constexpr uint32_t kMaxWorkgroupSize = 128;  // The least that Vulkan lets a device offer.
 constexpr uint64_t kMaxLoopLimit = 64;
-constexpr unsigned kMaxDepth = 4;
+constexpr uint64_t kMaxVariableLength = 64;
+constexpr uint64_t kMaxClusterSize = 4;  // The least that a subgroup with quads has.
 
 size_t literal_count(const Node& node) {
   switch (node.op) {
     case Op::Constant:
     case Op::Swizzle: return node.type.width;
     case Op::ExtractBits:
-    case Op::InsertBits: return 2;
+    case Op::InsertBits:
+    case Op::Variable:
+    case Op::Case: return 2;
+    case Op::QuadSwap:
     case Op::Load:
     case Op::Loop:
     case Op::While: return 1;
-    default: return 0;
+    default: return is_group_arithmetic(node.op) ? 2 : 0;
   }
+}
+
+bool is_valid_scan(const Node& node) {
+  const uint64_t scan = node.literals[0], cluster = node.literals[1];
+  // An exclusive minimum or maximum starts from an infinity.
+  const bool has_identity = node.op == Op::GroupAdd || node.op == Op::GroupXor;
+  if (cluster == 0) return scan <= (has_identity ? kExclusive : kInclusive);
+  return scan == kReduce && std::has_single_bit(cluster) && cluster <= kMaxClusterSize;
 }
 
 bool is_well_typed(const Program& program, const Node& node) {
   if (node.literals.size() != literal_count(node)) return false;
   std::vector<Type> sources;
   sources.reserve(node.operands.size());
-  for (Id operand : node.operands) sources.push_back(program.type_of(operand));
+  for (Id operand : node.operands) {
+    const bool wants_variable = sources.empty() && (node.op == Op::Read || node.op == Op::Write);
+    if (wants_variable != (program.nodes[operand].op == Op::Variable)) return false;
+    sources.push_back(program.type_of(operand));
+  }
 
   const Type type = node.type;
   const Type source = sources.empty() ? type : sources[0];
@@ -82,7 +99,9 @@ bool is_well_typed(const Program& program, const Node& node) {
     case Op::Xor: return takes({type, type}) && !is_float(type.scalar);
     case Op::Not: return takes({type}) && !is_float(type.scalar);
     case Op::ShiftLeft:
-    case Op::ShiftRight: return takes({type, type}) && integer;
+    case Op::ShiftRight:
+    case Op::Divide:
+    case Op::Remainder: return takes({type, type}) && integer;
     case Op::ExtractBits: return takes({type}) && is_bit_field();
     case Op::InsertBits: return takes({type, type}) && is_bit_field();
     case Op::Convert:
@@ -101,11 +120,30 @@ bool is_well_typed(const Program& program, const Node& node) {
              std::ranges::all_of(sources, [&](Type part) { return part.scalar == type.scalar; });
     }
     case Op::Exchange: return takes({type, Scalar::U32}) && number;
+    case Op::Variable:
+      return takes({type}) && number && std::has_single_bit(node.literals[0]) && literals_fit(kMaxVariableLength) &&
+             node.literals[1] <= 1;
+    case Op::Read: return takes({type, Scalar::U32});
+    case Op::Write: return takes({source, Scalar::U32, source}) && type == Type();
+    // The order of a float sum is open.
+    case Op::GroupAdd:
+    case Op::GroupMin:
+    case Op::GroupMax: return takes({type}) && (integer || (narrow_float && program.is_exact)) && is_valid_scan(node);
+    case Op::GroupXor: return takes({type}) && integer && is_valid_scan(node);
+    case Op::GroupFirst: return takes({type});
+    case Op::GroupShuffle: return takes({type, Scalar::U32});
+    case Op::QuadSwap: return takes({type}) && node.literals[0] > 0 && literals_fit(3);
     case Op::Loop:
     case Op::While: return takes({Scalar::U32}) && type == Scalar::U32 && literals_fit(kMaxLoopLimit);
     case Op::Carry:
     case Op::Merge: return takes({type, type});
-    case Op::If: return takes({Scalar::Bool}) && type == Type();
+    case Op::If:
+    case Op::Break:
+    case Op::Continue: return takes({Scalar::Bool}) && type == Type();
+    case Op::Switch: return takes({Scalar::U32}) && type == Type();
+    case Op::Case: return takes({}) && type == Type() && literals_fit(UINT32_MAX) && node.literals[1] <= 1;
+    case Op::Else:
+    case Op::EndSwitch:
     case Op::EndLoop:
     case Op::EndIf: return takes({}) && type == Type();
   }
@@ -119,83 +157,16 @@ bool is_valid(FastMath flags) {
 
 bool has_valid_decorations(const Program& program, const Node& node) {
   if (node.precise && !(is_arithmetic(node.op) && is_float(node.type.scalar))) return false;
+  if (node.unhinted && !is_loop(node.op) && node.op != Op::If) return false;
   if (node.relaxed && (node.type.scalar != Scalar::F32 || node.op < Op::Add || node.op > Op::Clamp)) return false;
   return !node.fast_math || (program.fast_math && is_valid(*node.fast_math) && is_float_operation(program, node));
 }
 
-// Follows which values can be used, node by node.
-class Scopes {
- public:
-  explicit Scopes(const Program& program) : program_(program), visible_(program.nodes.size()) {}
-
-  bool is_visible(Id id) const { return id < visible_.size() && visible_[id]; }
-  bool is_closed() const { return open_.empty(); }
-
-  bool admits(Id id) {
-    const Node& node = program_.nodes[id];
-    const Op previous = id > 0 ? program_.nodes[id - 1].op : Op::Constant;
-    if (node.op != Op::Merge && (previous == Op::EndIf || previous == Op::Merge)) hide_branch();
-
-    bool admitted = std::ranges::all_of(node.operands, [&](Id operand) { return is_visible(operand); });
-    switch (node.op) {
-      case Op::Loop:
-      case Op::While:
-      case Op::If: open_.push_back(id); return admitted && open_.size() <= kMaxDepth && show(id);
-      case Op::Carry:
-        return (is_loop(previous) || previous == Op::Carry) && is_visible(node.operands[0]) &&
-               node.operands[0] < open_.back() && show(id);
-      case Op::EndLoop: return (close(Op::Loop, id) || close(Op::While, id)) && end_loop();
-      case Op::EndIf: return close(Op::If, id);
-      case Op::Merge:
-        admitted &= (previous == Op::EndIf || previous == Op::Merge) && node.operands[0] < closed_end_ &&
-                    node.operands[1] < closed_start_;
-        break;
-      case Op::Exchange: admitted &= std::ranges::all_of(open_, [&](Id open) { return has_fixed_count(open); }); break;
-      default: break;
-    }
-    return admitted && show(id);
-  }
-
-  void hide_branch() {
-    if (program_.nodes[closed_start_].op != Op::If) return;
-    std::fill(visible_.begin() + closed_start_, visible_.begin() + closed_end_, false);
-  }
-
- private:
-  bool show(Id id) {
-    visible_[id] = yields_value(program_.nodes[id].op);
-    return true;
-  }
-
-  bool close(Op opener, Id end) {
-    if (open_.empty() || program_.nodes[open_.back()].op != opener) return false;
-    closed_start_ = open_.back();
-    closed_end_ = end;
-    open_.pop_back();
-    return true;
-  }
-
-  bool end_loop() {
-    Id id = closed_start_ + 1;
-    for (; program_.nodes[id].op == Op::Carry; id++) {
-      if (!is_visible(program_.nodes[id].operands[1])) return false;
-    }
-    if (program_.nodes[closed_start_].op == Op::While) std::fill(visible_.begin() + id, visible_.end(), false);
-    return true;
-  }
-
-  // A barrier needs every invocation to reach it.
-  bool has_fixed_count(Id opener) const {
-    const Node& node = program_.nodes[opener];
-    return is_loop(node.op) && program_.nodes[node.operands[0]].op == Op::Constant;
-  }
-
-  const Program& program_;
-  std::vector<bool> visible_;
-  std::vector<Id> open_;
-  Id closed_start_ = 0;
-  Id closed_end_ = 0;
-};
+bool can_be_output(const Program& program, Id id) {
+  const Node& node = program.nodes[id];
+  if (node.op != Op::Variable) return node.type.scalar != Scalar::Bool;
+  return node.literals == std::vector<uint64_t>{1, 0} && std::ranges::count(program.outputs, id) == 1;
+}
 
 std::optional<std::string> why_bad_header(const Program& program) {
   if (!std::has_single_bit(program.invocations) || program.invocations > kMaxInvocations) {
@@ -238,7 +209,7 @@ std::optional<std::string> why_malformed(const Program& program) {
   if (!scopes.is_closed()) return "a loop or branch does not end";
   scopes.hide_branch();
   for (Id output : program.outputs) {
-    if (!scopes.is_visible(output) || program.type_of(output).scalar == Scalar::Bool) {
+    if (!scopes.is_visible(output) || !can_be_output(program, output)) {
       return fmt::format("%{} cannot be an output", output);
     }
   }

@@ -3,9 +3,11 @@
 #include "tools/check/reference/evaluate.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "tools/check/reference/operations.h"
+#include "tools/check/reference/subgroups.h"
 
 namespace halfwave::check {
 namespace {
@@ -13,11 +15,17 @@ namespace {
 class Workgroup {
  public:
   Workgroup(const Program& program, const Records& inputs, const Contract& contract)
-      : program_(program), inputs_(inputs), values_(program.nodes.size()) {
+      : program_(program),
+        inputs_(inputs),
+        subgroup_size_(program.wave_size > 0 ? program.wave_size : contract.subgroup_size),
+        values_(program.nodes.size()),
+        is_filled_(program.nodes.size()) {
     operations_.reserve(program.nodes.size());
     for (Id id = 0; id < program.nodes.size(); id++) {
       operations_.emplace_back(program, program.nodes[id], contract);
-      values_[id].resize(program.workgroup_size * program.type_of(id).width);
+      const Node& node = program.nodes[id];
+      const size_t elements = node.op == Op::Variable ? node.literals[0] : yields_value(node.op);
+      values_[id].resize(elements * program.workgroup_size * node.type.width);
     }
   }
 
@@ -53,26 +61,82 @@ class Workgroup {
     std::copy_n(at(from, from_lane), program_.type_of(to).width, at(to, to_lane));
   }
 
-  // Returns the node that ends the block.
-  Id run_block(Id id, const Lanes& lanes) {
+  Component* element(const Node& access, uint32_t lane) {
+    const Id variable = access.operands[0];
+    const uint64_t index = decided(access.operands[1], lane) % program_.nodes[variable].literals[0];
+    return at(variable, index * program_.workgroup_size + lane);
+  }
+
+  // For a value that steers control, or that says what is overwritten.
+  uint64_t decided(Id id, uint32_t lane) {
+    predictable_ &= at(id, lane)->bits.has_value();
+    return at(id, lane)->bits.value_or(0);
+  }
+
+  // Moves the lanes for which `moves` holds to the end of `to`.
+  template <typename Predicate>
+  static void move_lanes(Lanes& from, Lanes& to, Predicate moves) {
+    const auto moved = std::stable_partition(from.begin(), from.end(), std::not_fn(moves));
+    to.insert(to.end(), moved, from.end());
+    from.erase(moved, from.end());
+  }
+
+  static void rejoin(Lanes& lanes, const Lanes& others) {
+    lanes.insert(lanes.end(), others.begin(), others.end());
+    std::ranges::sort(lanes);
+  }
+
+  // Returns the node that ends or divides the block. Lanes that jump are taken out of `lanes`.
+  Id run_block(Id id, Lanes& lanes) {
     for (; id < program_.nodes.size(); id++) {
-      switch (program_.nodes[id].op) {
-        case Op::EndLoop:
-        case Op::EndIf: return id;
-        case Op::Loop:
-        case Op::While: id = run_loop(id, lanes); break;
-        case Op::If: id = run_branch(id, lanes); break;
-        case Op::Constant:
-          if (start_ == 0) fill_constant(id);
-          break;
-        default:
-          for (uint32_t lane : lanes) run_node(id, lane);
+      const Node& node = program_.nodes[id];
+      if (closes_block(node.op) || divides_block(node.op)) return id;
+      if (is_loop(node.op)) {
+        id = run_loop(id, lanes);
+      } else if (node.op == Op::If) {
+        id = run_branch(id, lanes);
+      } else if (node.op == Op::Switch) {
+        id = run_switch(id, lanes);
+      } else if (is_jump(node.op)) {
+        Lanes broken;
+        move_lanes(lanes, node.op == Op::Break ? broken : continued_.back(),
+                   [&](uint32_t lane) { return decided(node.operands[0], lane) != 0; });
+      } else if (node.op == Op::Constant) {
+        if (!is_filled_[id]) fill_constant(id);
+      } else {
+        is_subgroup_operation(node.op) ? run_subgroups(id, lanes) : run_lanes(id, lanes);
+        if (program_.is_exact && is_float(node.type.scalar)) require_exact(id, lanes);
       }
     }
     return id;
   }
 
+  void require_exact(Id id, const Lanes& lanes) {
+    for (uint32_t lane : lanes) {
+      for (const Component& value : std::span(at(id, lane), program_.type_of(id).width)) {
+        const Interval& values = value.real.stored;
+        predictable_ &= value.real.defined && values.is_point() && values.magnitude() <= kMaxExactFloat &&
+                        values.lo == std::trunc(values.lo);
+      }
+    }
+  }
+
+  void run_lanes(Id id, const Lanes& lanes) {
+    for (uint32_t lane : lanes) run_node(id, lane);
+  }
+
+  void run_subgroups(Id id, const Lanes& lanes) {
+    const Node& node = program_.nodes[id];
+    for (auto first = lanes.begin(); first != lanes.end();) {
+      const auto end = std::lower_bound(first, lanes.end(), (*first / subgroup_size_ + 1) * subgroup_size_);
+      apply_to_subgroup(program_, node, {first, end}, values_[node.operands[0]], values_[node.operands.back()],
+                        values_[id]);
+      first = end;
+    }
+  }
+
   void fill_constant(Id id) {
+    is_filled_[id] = true;
     for (uint32_t lane = 0; lane < program_.workgroup_size; lane++) operations_[id].apply({}, at(id, lane));
   }
 
@@ -81,11 +145,8 @@ class Workgroup {
     Id body = loop + 1;
     while (program_.nodes[body].op == Op::Carry) body++;
     const auto leave_before = [&](uint64_t pass) {
-      std::erase_if(lanes, [&](uint32_t lane) {
-        const std::optional<uint64_t> count = at(node.operands[0], lane)->bits;
-        predictable_ &= count.has_value();
-        return pass >= std::min(count.value_or(0), node.literals[0]);
-      });
+      std::erase_if(lanes,
+                    [&](uint32_t lane) { return pass >= std::min(decided(node.operands[0], lane), node.literals[0]); });
     };
     for (uint64_t pass = 0;; pass++) {
       for (uint32_t lane : lanes) {
@@ -102,18 +163,28 @@ class Workgroup {
         at(loop, lane)->bits = pass;
       }
       if (node.op == Op::While) leave_before(pass);
+      continued_.emplace_back();
       const Id end = run_block(body, lanes);
+      rejoin(lanes, continued_.back());
+      continued_.pop_back();
       if (node.op == Op::Loop) leave_before(pass + 1);
       if (lanes.empty()) return end;
     }
   }
 
   // Returns the last of the merges.
-  Id run_branch(Id branch, const Lanes& lanes) {
+  Id run_branch(Id branch, Lanes& lanes) {
     const auto condition = [&](uint32_t lane) { return at(program_.nodes[branch].operands[0], lane)->bits; };
-    Lanes taken = lanes;
-    std::erase_if(taken, [&](uint32_t lane) { return condition(lane) != 1; });
+    Lanes taken;
+    move_lanes(lanes, taken, [&](uint32_t lane) { return condition(lane) == 1; });
     Id id = run_block(branch + 1, taken);
+    if (program_.nodes[id].op == Op::Else) id = run_block(id + 1, lanes);
+    rejoin(lanes, taken);
+    // Merges can say that they are undefined. Other effects cannot.
+    const auto has_effect = [](Op op) { return op == Op::Write || is_jump(op) || is_subgroup_operation(op); };
+    if (std::ranges::any_of(std::span(program_.nodes).subspan(branch, id - branch), has_effect, &Node::op)) {
+      predictable_ &= std::ranges::all_of(lanes, [&](uint32_t lane) { return condition(lane).has_value(); });
+    }
     while (id + 1 < program_.nodes.size() && program_.nodes[id + 1].op == Op::Merge) {
       const Node& merge = program_.nodes[++id];
       for (uint32_t lane : lanes) {
@@ -124,6 +195,24 @@ class Workgroup {
         }
       }
     }
+    return id;
+  }
+
+  Id run_switch(Id start, Lanes& lanes) {
+    const Id selector = program_.nodes[start].operands[0];
+    const auto selects = [&](Id arm) {
+      return [&, arm](uint32_t lane) { return decided(selector, lane) == program_.nodes[arm].literals[0]; };
+    };
+    Lanes waiting;
+    for (Id arm : arms_of(program_, start)) move_lanes(lanes, waiting, selects(arm));
+
+    Lanes finished;
+    Id id = run_block(start + 1, lanes);
+    for (; program_.nodes[id].op == Op::Case; id = run_block(id + 1, lanes)) {
+      if (program_.nodes[id].literals[1] == 0) move_lanes(lanes, finished, [](uint32_t) { return true; });
+      move_lanes(waiting, lanes, selects(id));
+    }
+    rejoin(lanes, finished);
     return id;
   }
 
@@ -144,6 +233,14 @@ class Workgroup {
     switch (node.op) {
       case Op::Invocation: result->bits = start_ + lane; return;
       case Op::GroupStart: result->bits = start_; return;
+      case Op::Variable:
+        for (uint32_t index = 0; index < node.literals[0]; index++)
+          copy(node.operands[0], lane, id, index * program_.workgroup_size + lane);
+        return;
+      case Op::Read: std::copy_n(element(node, lane), node.type.width, result); return;
+      case Op::Write:
+        std::copy_n(at(node.operands[2], lane), program_.type_of(node.operands[2]).width, element(node, lane));
+        return;
       case Op::Exchange:
       case Op::Load: return read_memory(id, lane);
       default: {
@@ -156,8 +253,11 @@ class Workgroup {
 
   const Program& program_;
   const Records& inputs_;
+  uint32_t subgroup_size_;
   std::vector<Operation> operations_;
-  std::vector<std::vector<Component>> values_;  // By node, then lane and component.
+  std::vector<std::vector<Component>> values_;  // By node, then element, lane and component.
+  std::vector<bool> is_filled_;
+  std::vector<Lanes> continued_;  // For each open loop.
   uint32_t start_ = 0;
   bool predictable_ = true;
 };

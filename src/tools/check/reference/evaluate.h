@@ -20,7 +20,8 @@ struct Allowed {
   bool defined = false;
 };
 
-// By invocation, output and component. Has no value if an undefined number decides a loop's count.
+// By invocation, output and component. Has no value if an undefined number steers control, or
+// if a program is not as exact as it says.
 std::optional<std::vector<Allowed>> evaluate(const Program& program, const Records& inputs, const Contract& contract);
 
 size_t count_defined(const std::vector<Allowed>& allowed);

@@ -18,7 +18,10 @@ std::optional<int64_t> unwrapped_result(const Node& node, Scalar source, std::ar
     case Op::Abs: return a < 0 ? -a : a;
     case Op::Min: return std::min(a, b);
     case Op::Max: return std::max(a, b);
-    case Op::Clamp: return b <= c ? std::optional(std::clamp(a, b, c)) : std::nullopt;
+    case Op::Clamp: return std::min(std::max(a, b), c);
+    case Op::Divide: return b > 0 ? std::optional(a / b) : std::nullopt;
+    // Vulkan leaves it undefined for a negative number.
+    case Op::Remainder: return a >= 0 && b > 0 ? std::optional(a % b) : std::nullopt;
     case Op::Min3: return std::ranges::min(values);
     case Op::Max3: return std::ranges::max(values);
     case Op::Mid3: return a + b + c - std::ranges::min(values) - std::ranges::max(values);

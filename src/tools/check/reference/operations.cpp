@@ -33,7 +33,8 @@ Operation::Operation(const Program& program, const Node& node, const Contract& c
     : program_(program),
       node_(node),
       source_(node.operands.empty() ? node.type : program.type_of(node.operands[0])),
-      relaxed_(node.relaxed && contract.narrows_relaxed_precision) {
+      relaxed_(node.relaxed && contract.narrows_relaxed_precision && !program.is_exact),
+      defines_reversed_clamp_(contract.keeps_what_stock_gives) {
   in_ = rules_for(node.op == Op::UnpackHalf ? Scalar::F16 : source_.scalar, contract);
   out_ = rules_for(node.op == Op::PackHalf ? Scalar::F16 : node.type.scalar, contract);
   if (node.op == Op::PackHalf || node.op == Op::UnpackHalf) {
@@ -59,10 +60,11 @@ FloatRules Operation::rules_for(Scalar scalar, const Contract& contract) const {
     if (controls.preserve_specials && is_bound) flags &= ~kIgnoreSpecials;
     // GLSL.std.450 itself defines these for NaN and infinity.
     if (op >= Op::NMin && op <= Op::NClamp) flags &= ~(kNotNan | kNotInf);
+    if (op >= Op::Less && op <= Op::Select && contract.keeps_what_stock_gives) flags &= ~(kNotNan | kNotInf);
     if (op >= Op::Min && op <= Op::Clamp && contract.preserves_specials_widely) flags &= ~kNotInf;
   }
   if (op >= Op::Min3 && op <= Op::Mid3) flags |= kNotNan;  // Their extension leaves NaNs undefined.
-  if (node_.precise) flags &= ~kRearrange;
+  if (node_.precise || program_.is_exact) flags &= ~kRearrange;
 
   Freedom freedom = (flags & kAllowContract) != 0 ? Freedom::Contract : Freedom::None;
   if ((flags & kAllowReassoc) != 0) freedom = Freedom::Rearrange;
@@ -126,6 +128,9 @@ Component Operation::per_component(const Component& a, const Component& b, const
     return {convert(Real::exactly(from_bits(source_.scalar, *a.bits), kDouble), in_, out_), {}};
   }
   if (!b.bits || !c.bits) return {};
+  const bool is_reversed =
+      node_.op == Op::Clamp && integer_value(source_.scalar, *b.bits) > integer_value(source_.scalar, *c.bits);
+  if (is_reversed && !defines_reversed_clamp_) return {};
   return {{}, integer_result(node_, source_.scalar, std::array{*a.bits, *b.bits, *c.bits})};
 }
 
@@ -156,7 +161,7 @@ Real Operation::float_result(const Real& a, const Real& b, const Real& c) const 
     case Op::Max:
     case Op::NMax: return max(a, b);
     case Op::Clamp:
-    case Op::NClamp: return clamp(a, b, c, on_nan, out_);
+    case Op::NClamp: return defines_reversed_clamp_ ? min(max(a, b), c) : clamp(a, b, c, on_nan, out_);
     case Op::Min3: return min(min(a, b), c);
     case Op::Max3: return max(max(a, b), c);
     case Op::Mid3: return min(max(a, b), max(min(a, b), c));
@@ -167,7 +172,7 @@ Real Operation::float_result(const Real& a, const Real& b, const Real& c) const 
 // A dot product has no fixed order, even when it is precise.
 Real Operation::dot(const Component* a, const Component* b) const {
   FloatRules any_order = out_;
-  any_order.freedom = Freedom::Rearrange;
+  if (!program_.is_exact) any_order.freedom = Freedom::Rearrange;
   const auto factor = [&](const Component& value) { return relaxed_ ? relax(value.real) : value.real; };
   Real sum = multiply(factor(a[0]), factor(b[0]), any_order);
   for (unsigned n = 1; n < source_.width; n++) sum = multiply_add(factor(a[n]), factor(b[n]), sum, any_order);

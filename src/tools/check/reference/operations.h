@@ -39,6 +39,7 @@ class Operation {
   const Node& node_;
   Type source_;
   bool relaxed_;
+  bool defines_reversed_clamp_;
   FloatRules in_{};   // For float operands,
   FloatRules out_{};  // and for a float result.
 };

@@ -151,9 +151,9 @@ std::string run_probes(const Subject& subject) {
   if (!chip) return "The probes need Halfwave's driver on GFX8 or later.\n";
   // Only mode fast uses dot2.
   Worker device(subject.in_mode("fast"));
-  Worker model(subject.on_virtual_chip(std::string(chip->virtual_twin), "fast"));
+  Worker model(subject.on_virtual_chip(std::string(chip->name), "fast"));
   std::string summary =
-      fmt::format("The model is the virtual {}.{}\n", chip->virtual_twin,
+      fmt::format("The model is the virtual {}.{}\n", chip->name,
                   subject.is_virtual ? " The device is virtual too, so this shows nothing of hardware." : "");
   std::string tables;
   for (const Probe& probe : all_probes()) run_probe(probe, device, model, summary, tables);

@@ -18,7 +18,16 @@ bool send_message(int socket, const Message& message);
 std::optional<Message> receive_message(int socket, std::optional<std::chrono::steady_clock::time_point> deadline = {});
 
 // The fields of each message, in order.
-enum Greeting : uint8_t { kGreetingError, kDeviceName, kDriverInfo, kDeviceDetails, kFeatures, kRules, kGreetingSize };
+enum Greeting : uint8_t {
+  kGreetingError,
+  kDeviceName,
+  kDriverInfo,
+  kDeviceDetails,
+  kSubgroupSize,
+  kFeatures,
+  kRules,
+  kGreetingSize
+};
 // A request names either a program or a demo kernel.
 enum Request : uint8_t { kProgram, kInputs, kWantsDisassembly, kKernel, kKernelSize, kRepeats, kRequestSize };
 enum Reply : uint8_t { kOutcome, kReason, kOutputs, kDisassembly, kRewrites, kNanoseconds, kReplySize };

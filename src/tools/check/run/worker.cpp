@@ -43,12 +43,13 @@ std::string with_log(std::string reason, const std::string& log) {
 }  // namespace
 
 bool DeviceInfo::is_halfwave() const { return mentions(driver, "Halfwave"); }
-bool DeviceInfo::lowers() const { return is_halfwave() && (mentions(driver, "(mode safe)") || is_fast()); }
-bool DeviceInfo::is_fast() const { return mentions(driver, "(mode fast)"); }
+bool DeviceInfo::lowers() const { return mentions(driver, "(mode safe)") || mentions(driver, "(mode fast)"); }
+bool DeviceInfo::is_fast() const { return mentions(driver, "(mode fast"); }
 
 Contract DeviceInfo::contract() const {
-  if (!is_halfwave()) return kVulkanContract;
-  return is_fast() ? kFastContract : kSafeContract;
+  Contract contract = !is_halfwave() ? kVulkanContract : is_fast() ? kFastContract : kSafeContract;
+  contract.subgroup_size = subgroup_size;
+  return contract;
 }
 
 Worker::Worker(Launch launch) : launch_(std::move(launch)) { start(); }
@@ -86,11 +87,9 @@ void Worker::start() {
     throw std::runtime_error(with_log(reason, log_.take()));
   }
   const std::vector<std::string> features = lines_of(greeting->at(kFeatures));
-  device_ = {greeting->at(kDeviceName),
-             greeting->at(kDriverInfo),
-             greeting->at(kDeviceDetails),
-             {features.begin(), features.end()},
-             lines_of(greeting->at(kRules))};
+  device_ = {greeting->at(kDeviceName),          greeting->at(kDriverInfo),
+             greeting->at(kDeviceDetails),       static_cast<unsigned>(std::stoul(greeting->at(kSubgroupSize))),
+             {features.begin(), features.end()}, lines_of(greeting->at(kRules))};
 }
 
 std::optional<Message> Worker::receive() {

@@ -23,7 +23,7 @@ struct Launch {
 struct DeviceInfo {
   bool has(std::string_view feature) const { return features.contains(feature); }
   bool is_halfwave() const;
-  // Whether Halfwave's own lowering makes the code, so that its instructions can be expected.
+  // Whether Halfwave's own lowering makes the code, and heeds its costs, so that its instructions can be expected.
   bool lowers() const;
   bool is_fast() const;
   Contract contract() const;
@@ -31,6 +31,7 @@ struct DeviceInfo {
   std::string name;
   std::string driver;
   std::string details;
+  unsigned subgroup_size = 0;
   std::set<std::string, std::less<>> features;
   std::vector<std::string> rules;  // Every rewrite that the driver has, if they are counted.
 };

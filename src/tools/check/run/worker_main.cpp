@@ -36,6 +36,7 @@ Message greet(const vulkan::Device& device, const std::string& remarks) {
       fmt::format("PCI {:04x}:{:04x}, Vulkan {}.{}.{}", properties.vendorID, properties.deviceID,
                   VK_API_VERSION_MAJOR(properties.apiVersion), VK_API_VERSION_MINOR(properties.apiVersion),
                   VK_API_VERSION_PATCH(properties.apiVersion));
+  greeting[kSubgroupSize] = std::to_string(device.vulkan11().subgroupSize);
   for (const std::string& feature : device.supported()) greeting[kFeatures].append(feature).append("\n");
   if (device.supports_wave_size(32)) greeting[kFeatures].append(kWave32).append("\n");
   if (device.supports_wave_size(64)) greeting[kFeatures].append(kWave64).append("\n");
@@ -107,7 +108,7 @@ int serve(const char* device_name, bool count_rewrites) {
   try {
     // Validation layers object to any extension that is newer than they are.
     const vulkan::Device device(device_name, {"VK_AMD_shader_trinary_minmax", "VK_KHR_pipeline_executable_properties",
-                                              "VK_KHR_shader_float_controls2"});
+                                              "VK_KHR_shader_float_controls2", "VK_KHR_shader_maximal_reconvergence"});
     send_message(STDIN_FILENO, greet(device, remarks.take()));
     while (const std::optional<Message> request = receive_message(STDIN_FILENO)) {
       Message reply = answer(device, *request);

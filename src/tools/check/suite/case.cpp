@@ -43,7 +43,7 @@ CaseBuilder Case::build(const Target& target) const {
   body(builder);
   Program& program = builder.program;
   if (program.inputs.size() == 1 && program.inputs[0].type.scalar == Scalar::F16) {
-    program.inputs[0].exhaustive = true;
+    program.inputs[0].draw = Draw::Exhaustive;
     program.invocations = kHalfValues / std::bit_floor(program.inputs[0].type.width);
   }
   return builder;

@@ -30,9 +30,7 @@ class CaseBuilder : public Builder {
   void forbid(std::string pattern) { expect(std::move(pattern), 0, 0); }
 
   // Whether a packed instruction costs less than two scalar ones. From GFX11, in wave64, it costs the same.
-  bool packing_pays() const {
-    return chip.has_packed_math() && (chip.generation < Generation::Gfx11 || program.wave_size == 32);
-  }
+  bool packing_pays() const { return chip.has_packed_math() && (chip.gfx < Gfx::V11 || program.wave_size == 32); }
   // Makes every input uniform. Small workgroups give more values of them.
   Values uniform_inputs(Type type, unsigned count);
   // A count of up to `limit` passes that differs between invocations.

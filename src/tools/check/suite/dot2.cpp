@@ -16,12 +16,12 @@ void expect_no_dot2(CaseBuilder& c) {
 }
 
 void expect_dot2(CaseBuilder& c, unsigned count) {
-  c.fast&& c.chip.has_dot2 ? c.expect(kDot2, count, UINT_MAX) : expect_no_dot2(c);
+  c.fast&& c.chip.has_dot_products() ? c.expect(kDot2, count, UINT_MAX) : expect_no_dot2(c);
 }
 
 // Where dot2 is allowed, but needs a shuffle that may cost as much as it saves.
 void allow_dot2(CaseBuilder& c) {
-  c.fast&& c.chip.has_dot2 ? c.expect(std::string(kDot2) + "|" + kProducts) : expect_no_dot2(c);
+  c.fast&& c.chip.has_dot_products() ? c.expect(std::string(kDot2) + "|" + kProducts) : expect_no_dot2(c);
 }
 
 Value wide(Value halves) { return convert(halves, F32); }

@@ -74,7 +74,7 @@ void add_conversions(const Group& group) {
   group.add_per_controls("mixed_fma", [](CaseBuilder& c, const Controls&) {
     const Values v = c.inputs({F16, 2}, 2);
     c.output(fma(convert(v[0][1], F32), -convert(v[1][0], F32), c.input(F32)));
-    c.expect(c.chip.has_fused_mix ? "v_fma_mix_f32|v_fma*_f32" : "v_fma*|v_mad*|v_mac*|v_mul_f32*");
+    c.expect(c.chip.has_fused_mix() ? "v_fma_mix_f32|v_fma*_f32" : "v_fma*|v_mad*|v_mac*|v_mul_f32*");
   });
   group.add("pack_half", [](CaseBuilder& c) {
     c.output(pack_half(c.input({F32, 2})));
@@ -140,7 +140,7 @@ void add_relaxed_precision(const Group& group) {
     group.add_per_wave("polynomial_vec" + std::to_string(width), [=](CaseBuilder& c) {
       polynomial(c, width);
       if (!c.fast) return expect_f32(c);
-      const bool pays = width % 2 == 0 && c.chip.has_packed_math() && c.chip.generation < Generation::Gfx11;
+      const bool pays = width % 2 == 0 && c.chip.has_packed_math() && c.chip.gfx < Gfx::V11;
       c.expect(pays ? "v_pk_fma*" : "v_*_f32|v_*_f16");
     });
   }

@@ -7,9 +7,12 @@ namespace {
 
 using enum Scalar;
 
-bool has_med3(const CaseBuilder& c, Scalar scalar) {
-  return bit_size(scalar) == 32 || c.chip.generation >= Generation::Gfx9;
-}
+bool has_med3(const CaseBuilder& c, Scalar scalar) { return bit_size(scalar) == 32 || c.chip.gfx >= Gfx::V9; }
+
+constexpr char kSelect[] = "v_cndmask*";
+
+// In mode safe a comparison keeps its answer for NaN.
+bool heeds_nan(const CaseBuilder& c, Scalar scalar) { return is_float(scalar) && !c.fast; }
 
 // A select must not flush, and by default an f32 min does.
 void keep_denormals(CaseBuilder& c) { c.program.f32_controls.denormals = Denormals::Preserve; }
@@ -23,7 +26,7 @@ void add_spellings(const Group& group, Scalar t) {
       if (selects) keep_denormals(c);
       const Values v = components(c.input({t, 4}));
       c.output(median(ops, v[0], v[1], v[2], order));
-      expect_med3(c, t);
+      selects&& heeds_nan(c, t) ? c.expect(kSelect) : expect_med3(c, t);
     });
   };
   for (unsigned order = 0; order < kMedianOrders; order++) {
@@ -64,8 +67,9 @@ void add_clamps(const Group& group, Scalar t) {
       (group / bound.name).add(name, [=](CaseBuilder& c) {
         if (name == "compare_select" && bound.low < 0) keep_denormals(c);
         c.output(write(c.input(t), c.constant(t, bound.low), c.constant(t, bound.high)));
+        if (name == "compare_select" && heeds_nan(c, t)) return c.expect(kSelect);
         // Before GFX10 a med3 takes no literal, so it is no cheaper than a min and a max that do.
-        const bool has_free_bounds = bound.high == 4 || (bound.low == 2 && c.chip.generation >= Generation::Gfx10);
+        const bool has_free_bounds = bound.high == 4 || (bound.low == 2 && c.chip.gfx >= Gfx::V10);
         has_free_bounds ? expect_clamp(c, t) : c.expect(kAnyMinMax, 1, 2);
       });
     };
@@ -80,12 +84,43 @@ void add_clamps(const Group& group, Scalar t) {
   group.add_per_wave("variable", [=](CaseBuilder& c) {
     const Values v = components(c.input({t, 4}));
     c.output(clamp(v[3], v[0], v[1]));
-    expect_clamp(c, t);
+    c.fast ? expect_clamp(c, t) : c.expect(kAnyMinMax, 1, 2);
   });
   group.add("uniform_bound", [=](CaseBuilder& c) {
     const Values v = c.inputs(t, 2);
     c.output(clamp(v[0], v[1], c.uniform_inputs(t, 1)[0]));
-    expect_clamp(c, t);
+    c.fast ? expect_clamp(c, t) : c.expect(kAnyMinMax, 1, 2);
+  });
+  // Bounds that may be reversed are put in order, where that is free or shared.
+  for (Op outer : {Op::Min, Op::Max}) {
+    const auto bounded = [outer](CaseBuilder& c, Value x, const Values& limits) {
+      return c.apply(outer, {c.apply(outer == Op::Min ? Op::Max : Op::Min, {x, limits[0]}), limits[1]});
+    };
+    const Group ordered = group / "ordered" / name_of(outer);
+    ordered.add("uniform", [=](CaseBuilder& c) {
+      const Value x = c.input(t);
+      c.output(bounded(c, x, c.uniform_inputs(t, 2)));
+      !is_float(t) && bit_size(t) == 32 && c.chip.gfx >= Gfx::V10 ? expect_clamp(c, t) : c.expect(kAnyMinMax, 1, 2);
+    });
+    ordered.add("shared", [=](CaseBuilder& c) {
+      const Values limits = c.inputs(t, 2);
+      for (Value x : c.inputs(t, 4)) c.output(convert(bounded(c, x, limits), is_float(t) ? F32 : I32));
+      c.chip.gfx < Gfx::V11 ? expect_med3(c, t, 4) : c.expect(kAnyMinMax, 2, 8);
+    });
+    ordered.add("loop", [=](CaseBuilder& c) {
+      const Values limits = c.inputs(t, 2);
+      c.output(c.loop(c.divergent_count(4), 4, {c.input(t)}, [&](Value pass, const Values& carried) {
+        return Values{bounded(c, carried[0] + c.input(t, c.invocation() + pass), limits)};
+      })[0]);
+      // The loop's own count has a min too.
+      c.chip.gfx < Gfx::V11 ? expect_med3(c, t) : c.expect(kAnyMinMax, 2, 3);
+    });
+  }
+  // Whatever med3 makes of reversed bounds, the guard must hold.
+  group.add("guarded", [=](CaseBuilder& c) {
+    const Values v = c.inputs(t, 3);
+    c.output(min(clamp(v[0], v[1], v[2]), v[2]));
+    c.expect("v_min*|v_pk_min*|v_maxmin*");
   });
 }
 
@@ -93,7 +128,7 @@ void add_networks(const Group& group, Scalar t) {
   group.add("sort3", [=](CaseBuilder& c) {
     for (Value sorted : run_network(glsl_min_max(), sorting_network(3), c.inputs(t, 3))) c.output(sorted);
     // From GFX11, in wave64, three slow instructions only tie with six fast ones.
-    c.expect(kAnyMinMax, 3, has_med3(c, t) && c.chip.generation < Generation::Gfx11 ? 3 : 6);
+    c.expect(kAnyMinMax, 3, has_med3(c, t) && c.chip.gfx < Gfx::V11 ? 3 : 6);
   });
   for (unsigned count : {4, 5}) {
     group.add("sort" + std::to_string(count), [=](CaseBuilder& c) {
@@ -158,7 +193,7 @@ void add_near_misses(const Group& group, Scalar t) {
       expect_no_med3(c);
     });
   };
-  // Unlike a clamp's, these bounds may be reversed.
+  // These bounds may be reversed, and to order them saves nothing.
   add("min_of_max", [](const Values& v) { return min(max(v[0], v[1]), v[2]); });
   add("max_of_min", [](const Values& v) { return max(min(v[0], v[1]), v[2]); });
   add("fourth_operand", [](const Values& v) { return max(min(v[0], v[1]), min(max(v[0], v[3]), v[2])); });
@@ -215,7 +250,7 @@ void expect_med3(CaseBuilder& c, Scalar scalar, unsigned count) {
 }
 
 void expect_clamp(CaseBuilder& c, Scalar scalar) {
-  c.chip.generation < Generation::Gfx11 ? expect_med3(c, scalar) : c.expect(kAnyMinMax, 1, 2);
+  c.chip.gfx < Gfx::V11 ? expect_med3(c, scalar) : c.expect(kAnyMinMax, 1, 2);
 }
 
 void expect_no_med3(CaseBuilder& c) {

@@ -49,8 +49,8 @@ void add_modifiers(const Group& group, Scalar t) {
 
 // GFX8's med3 does not flush, and no capture shows how it orders zeros before GFX10.
 bool allows_med3(const CaseBuilder& c, const Controls& controls) {
-  if (controls.modes.denormals == Denormals::Flush && c.chip.generation == Generation::Gfx8) return false;
-  return !controls.keeps_nan() && (!controls.keeps_signed_zero() || c.chip.generation >= Generation::Gfx10);
+  if (controls.modes.denormals == Denormals::Flush && c.chip.gfx == Gfx::V8) return false;
+  return !controls.keeps_nan() && (!controls.keeps_signed_zero() || c.chip.gfx >= Gfx::V10);
 }
 
 void add_controls(const Group& group, Scalar t) {
@@ -70,7 +70,7 @@ void add_controls(const Group& group, Scalar t) {
     const Values v = c.inputs(t, 3);
     c.output(clamp(v[0], v[1], v[2]));
     // The bounds +0 and -0 are in order for a clamp, but not for med3.
-    allows_med3(c, controls) && !controls.keeps_signed_zero() ? expect_clamp(c, t) : c.expect(kAnyMinMax);
+    c.fast&& allows_med3(c, controls) && !controls.keeps_signed_zero() ? expect_clamp(c, t) : c.expect(kAnyMinMax);
   });
   group.add_per_controls("select_as_min", [=](CaseBuilder& c, const Controls&) {
     const Values v = c.inputs(t, 2);

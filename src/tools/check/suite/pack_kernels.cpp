@@ -104,7 +104,7 @@ void add_reductions(const Group& group) {
   for (unsigned count : {6, 7, 8, 16}) {
     (group / F16 / "reduce").add_per_wave(numbered("sum_of", count), [=](CaseBuilder& c) {
       c.output(reduce(c, Op::Add, F16, count));
-      expect_packed(c, (count + 1) / 2);
+      c.fast ? expect_packed(c, (count + 1) / 2) : c.expect(kHalfArithmetic);
     });
     for (Scalar t : {F16, I16, U16}) {
       for (Op op : {Op::Min, Op::Max}) {
@@ -128,11 +128,17 @@ void add_reductions(const Group& group) {
       const Value a = c.input({F16, 4}, c.invocation() + pass);
       return Values{sum[0] + dot(a, c.input({F16, 4}, c.invocation() + pass))};
     })[0]);
-    c.packing_pays() ? c.expect("v_pk_fma*|v_dot2*|v_dual_dot2*", 1, 2) : c.expect(kHalfArithmetic);
+    c.fast&& c.packing_pays() ? c.expect("v_pk_fma*|v_dot2*|v_dual_dot2*", 1, 2) : c.expect(kHalfArithmetic);
   });
   (group / F16 / "reduce").add_per_controls("sum", [](CaseBuilder& c, const Controls& controls) {
     c.output(reduce(c, Op::Add, F16, 8));
-    controls.may_reassociate() ? c.expect(kHalfArithmetic) : c.expect("v_add_f16*", 7, 7);
+    c.fast&& controls.may_reassociate() ? c.expect(kHalfArithmetic) : c.expect("v_add_f16*", 7, 7);
+  });
+  // Its terms have no written order.
+  (group / F16 / "reduce").add_per_wave("lone_dot", [](CaseBuilder& c) {
+    const Values v = c.inputs({F16, 4}, 2);
+    c.output(dot(v[0], v[1]));
+    c.packing_pays() ? c.expect("v_pk_fma*|v_dot2*|v_dual_dot2*", 1, 2) : c.expect(kHalfArithmetic);
   });
   (group / F16 / "reduce").add_per_controls("dot", [](CaseBuilder& c, const Controls&) {
     const Values v = c.inputs({F16, 4}, 4);
@@ -151,6 +157,16 @@ void add_selects(const Group& group) {
     controls.name == "default" && c.packing_pays() ? c.forbid("v_cmp*") : c.expect(kHalfArithmetic);
     c.expect("v_pk_mul_f16|v_mul_f16*");
   });
+  // Zero must not meet the factor, which may be infinite.
+  for (Op comparison : {Op::Less, Op::LessEqual}) {
+    (group / "by_sign_guards_zero").add(name_of(comparison), [=](CaseBuilder& c) {
+      const Values v = c.inputs({F16, 2}, 2);
+      const Value product = v[0] * v[1];
+      const Value test = comparison == Op::Less ? less(0, v[0]) : less_equal(v[0], 0);
+      c.output(comparison == Op::Less ? select(test, product, v[0]) : select(test, v[0], product));
+      c.expect("v_pk_mul_f16|v_mul_f16*");
+    });
+  }
   group.add_per_controls("by_sign_of_other", [](CaseBuilder& c, const Controls&) {
     const Values v = c.inputs({F16, 2}, 3);
     c.output(select(less(v[0], 0), v[1], v[2]));

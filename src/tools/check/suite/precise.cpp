@@ -17,7 +17,7 @@ void round_to_nearest(CaseBuilder& c) {
 void expect_two_roundings(CaseBuilder& c) {
   c.expect("v_*mul_f32*|v_*add_f32*|v_*sub*_f32*|v_fma_mix_f32|v_ma[cd]*_f32");
   // From GFX11, ACO spells a plain conversion as a mix too.
-  c.expect(c.chip.generation < Generation::Gfx11 ? "v_cvt_f16_f32*" : std::string("v_cvt_f16_f32*|") + kMixToHalf);
+  c.expect(c.chip.gfx < Gfx::V11 ? "v_cvt_f16_f32*" : std::string("v_cvt_f16_f32*|") + kMixToHalf);
 }
 
 // Each constant brings some f16 inputs within an f32 rounding of a tie between two f16 values.
@@ -113,7 +113,7 @@ void add_conversions(const Group& group) {
   // Without the decoration, the fold is allowed and is kept.
   group.add("absent", [](CaseBuilder& c) {
     c.output(convert(convert(c.input(F16), F32) * 1.1, F16));
-    c.expect(c.chip.has_fused_mix ? kMixToHalf : "v_cvt_f16_f32*|v_cvt_pk*");
+    c.expect(c.chip.has_fused_mix() ? kMixToHalf : "v_cvt_f16_f32*|v_cvt_pk*");
   });
 }
 

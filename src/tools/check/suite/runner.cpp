@@ -12,7 +12,7 @@
 namespace halfwave::check {
 namespace {
 
-constexpr Chip kAnyChip{"", Generation::Gfx8, false, false};
+constexpr Chip kAnyChip{*vgpu::find_chip("polaris10")};
 
 bool matches(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0 || fnmatch((pattern + ".*").c_str(), name.c_str(), 0) == 0;

@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 #include "vgpu/isa/instruction.h"
 
 namespace halfwave::vgpu {

@@ -4,7 +4,8 @@
 
 #include <span>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 #include "vgpu/isa/instruction.h"
 #include "vgpu/isa/operation.h"
 

@@ -21,7 +21,7 @@ constexpr ListedOpcode kListedOpcodes[] = {
 
 int number_on(Gfx gfx, const ListedOpcode& opcode) {
   constexpr std::array kColumns = {0, 1, 2, 2, 3, 3, 4};
-  return opcode.numbers[kColumns[static_cast<unsigned>(gfx)]];
+  return opcode.numbers[kColumns[static_cast<unsigned>(gfx) - static_cast<unsigned>(Gfx::V8)]];
 }
 
 bool is_unfused_f32(std::string_view name) {
@@ -31,8 +31,8 @@ bool is_unfused_f32(std::string_view name) {
 
 // ACO's columns are whole generations, within which chips differ.
 bool exists_on(const Chip& chip, std::string_view name) {
-  if (name.starts_with("v_dot2c") || name.starts_with("v_dot4c")) return chip.has_dot_products && chip.gfx > Gfx::V9;
-  if (name.starts_with("v_dot")) return chip.has_dot_products;
+  if (name.starts_with("v_dot2c") || name.starts_with("v_dot4c")) return chip.has_dot_products() && chip.gfx > Gfx::V9;
+  if (name.starts_with("v_dot")) return chip.has_dot_products();
   if (is_unfused_f32(name)) return chip.gfx < Gfx::V10_3;
   if (name == "v_fma_legacy_f32" || name == "v_fmac_legacy_f32") return chip.gfx >= Gfx::V10_3;
   if (name.ends_with("_atomic_csub")) return chip.gfx >= Gfx::V10_3;
@@ -45,7 +45,7 @@ bool exists_on(const Chip& chip, std::string_view name) {
 }
 
 std::string_view name_on(const Chip& chip, std::string_view name) {
-  if (chip.has_fused_mix) return name;
+  if (chip.has_fused_mix()) return name;
   if (name == "v_fma_mix_f32") return "v_mad_mix_f32";
   if (name == "v_fma_mixlo_f16") return "v_mad_mixlo_f16";
   if (name == "v_fma_mixhi_f16") return "v_mad_mixhi_f16";
@@ -72,8 +72,8 @@ struct OpcodeTable {
 
 Opcode find_opcode(const Chip& chip, Format format, unsigned number) {
   // Never destroyed: the program's other threads may still be submitting while it exits.
-  static auto& tables = *new std::array<OpcodeTable, kExecutedChips.size()>;
-  OpcodeTable& table = tables[&chip - kExecutedChips.data()];
+  static auto& tables = *new std::array<OpcodeTable, kChips.size()>;
+  OpcodeTable& table = tables[&chip - kChips.data()];
   std::call_once(table.filled, [&] { table.fill(chip); });
   const std::vector<Opcode>& opcodes = table.formats[static_cast<unsigned>(format)];
   return number < opcodes.size() ? opcodes[number] : Opcode{};

@@ -4,7 +4,8 @@
 
 #include <string_view>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 #include "vgpu/isa/instruction.h"
 
 namespace halfwave::vgpu {

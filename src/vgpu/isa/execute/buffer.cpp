@@ -28,15 +28,15 @@ bool Buffer::in_bounds(const Position& position, u32 index, u64 byte_offset, uns
     case Bounds::NotEmpty: return records_ != 0;
     case Bounds::Raw: break;
   }
-  const bool counts_records = stride_ != 0 && (element_bytes_ != 0 || (gfx_ == Gfx::V9 && position.indexed));
-  if (counts_records) return index < records_ && (element_bytes_ == 0 || position.offset + extent <= stride_);
+  const bool counts_records = stride_ != 0 && (interleaves(position) || (gfx_ == Gfx::V9 && position.indexed));
+  if (counts_records) return index < records_ && (!interleaves(position) || position.offset + extent <= stride_);
   return byte_offset + position.scalar_offset + extent <= records_;
 }
 
 std::optional<u64> Buffer::address_of(const Position& position, unsigned bytes) const {
   const u32 index = position.index + (adds_lane_ ? position.lane : 0);
   u64 byte_offset = u64{index} * stride_ + position.offset;
-  if (element_bytes_ != 0) {
+  if (interleaves(position)) {
     const u64 interleaved = 8 << bits(format_word_, 22, 21);
     const u32 within_element = position.offset % element_bytes_;
     byte_offset = (index / interleaved * stride_ + position.offset - within_element) * interleaved +

@@ -35,6 +35,9 @@ class Buffer {
  private:
   enum class Bounds : u8 { IndexAndOffset, Index, NotEmpty, Raw };
 
+  // ACO's descriptor for a shader's constant tables is a sign-extended address, so its stride and swizzle bits are
+  // all set. Cards read those tables in order, so an access without any index must ignore them.
+  bool interleaves(const Position& position) const { return element_bytes_ != 0 && (position.indexed || adds_lane_); }
   bool in_bounds(const Position& position, u32 index, u64 byte_offset, unsigned bytes) const;
 
   Gfx gfx_;

@@ -4,7 +4,8 @@
 
 #include <array>
 
-#include "vgpu/isa/chip.h"
+#include "vgpu/chips.h"
+#include "vgpu/isa/bits.h"
 
 namespace halfwave::vgpu {
 

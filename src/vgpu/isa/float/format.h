@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "vgpu/chips.h"
 #include "vgpu/isa/bits.h"
-#include "vgpu/isa/chip.h"
 
 namespace halfwave::vgpu {
 

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+
+#include "compiler/target/occupancy.h"
+
+#include "aco_ir.h"
+#include "nir.h"
+
+namespace halfwave {
+
+// ACO answers for a program, so it gets an empty one with the shader's workgroup and LDS.
+unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs) {
+  const bool has_workgroup = mesa_shader_stage_uses_workgroup(nir->info.stage);
+  ac_shader_config config{};
+  config.lds_size = has_workgroup ? nir->info.shared_size : 0;
+  aco_shader_info info{};  // NOLINT(bugprone-invalid-enum-default-initialization)
+  info.wave_size = wave_size;
+  aco_compiler_options options{};
+  options.compiler_info = &chip.info;
+  options.family = chip.family;
+  options.gfx_level = chip.level;
+
+  aco::Program program;
+  aco::init_program(&program, aco::compute_cs, &info, &options, &config);
+  program.workgroup_size = has_workgroup ? nir_static_workgroup_size(nir) : wave_size;
+  aco::calc_min_waves(&program);
+  aco::update_vgpr_sgpr_demand(&program, {static_cast<std::int16_t>(std::min<unsigned>(vgprs, INT16_MAX)), 0});
+  return program.max_reg_demand.vgpr;
+}
+
+}  // namespace halfwave

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+
+// How many waves fit, by ACO's own rules.
+
+#pragma once
+
+#include "compiler/target/chip.h"
+
+struct nir_shader;
+
+namespace halfwave {
+
+// The most VGPRs that a shader which needs `vgprs` can have without running fewer waves at once.
+unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs);
+
+}  // namespace halfwave
