@@ -69,17 +69,23 @@ test:
     reports:
       junit: [build/meson-logs/testlog.junit.xml, build/pytest.junit.xml]
 
+# The suite with the validators on, on one chip of each instruction set.
 check:
   extends: .runs
-  parallel:
-    matrix:
-      - CHIP: [polaris10, vega10, vega20, navi10, navi21, vangogh, navi31, strix1, gfx1201]
-        SHARD: ["1", "2"]
+  parallel: 8
   variables:
     HALFWAVE_DRIVER: build-checked/halfwave_icd.json
+    ACO_DEBUG: validatera
   script:
-    - build/halfwave check --gpu "$CHIP" --mode safe --shard "$SHARD/2" --quiet --junit safe.xml
-    - build/halfwave check --gpu "$CHIP" --mode fast --shard "$SHARD/2" --quiet --junit fast.xml
+    - |
+      for chip in $(build/halfwave chips | awk '$1 == $4 { print $1 }'); do
+        for mode in safe fast; do
+          for debug in "" eager; do
+            HALFWAVE_DEBUG=$debug build/halfwave check --gpu "$chip" --mode "$mode" --quiet \
+              --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --junit "$chip-$mode$debug.xml"
+          done
+        done
+      done
   artifacts:
     when: always
     reports:
@@ -90,8 +96,12 @@ fuzz:
   extends: .runs
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
+  parallel:
+    matrix:
+      - HALFWAVE_DEBUG: ["", eager]
   variables:
     HALFWAVE_DRIVER: build-checked/halfwave_icd.json
+    ACO_DEBUG: validatera
   script:
     - build/halfwave fuzz --gpu all --seed "${CI_PIPELINE_IID}00000" --count 20000 --save faults
   artifacts:

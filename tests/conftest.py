@@ -64,9 +64,8 @@ def halfwave(build):
 
 
 @pytest.fixture(scope="session")
-def shared():
-    """Other people's shaders and vectors, which are not part of the project."""
-    folder = ROOT.parent / "shared"
-    if not folder.is_dir():
-        pytest.skip("there is no ../shared folder")
+def corpus():
+    """The benchmark's real shaders, as SPIR-V."""
+    folder = ROOT / ".deps/corpus"
+    assert (folder / ".recipe").exists(), "scripts/test builds the corpus"
     return folder

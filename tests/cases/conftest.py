@@ -4,6 +4,7 @@
 import functools
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,14 +34,17 @@ class Runner:
         self.cases = table.load("counts.toml", "rewrites.toml")
         for kind in ("ours", "portable"):
             (folder / kind).mkdir()
-            for name, case in self.cases.items():
-                (folder / kind / f"{name}.comp").write_text(table.source(case, portable=kind == "portable"))
-                (folder / kind / f"{name}.in").write_bytes(table.inputs(name, case))
-        self.outcomes = functools.cache(self.run_on_virtual_gpu)
+        for name, case in self.cases.items():
+            self.add(name, table.source(case), table.source(case, portable=True), table.inputs(name, case))
+        self.outcomes = functools.cache(self.run_cases)
 
-    def run(self, label, launcher, wave, kind, names, **env):
-        output = self.folder / label
-        output.mkdir()
+    def add(self, name, source, source_for_lavapipe, data):
+        for kind, text in ("ours", source), ("portable", source_for_lavapipe):
+            (self.folder / kind / f"{name}.comp").write_text(text)
+            (self.folder / kind / f"{name}.in").write_bytes(data)
+
+    def run(self, launcher, wave, kind, names, **env):
+        output = Path(tempfile.mkdtemp(dir=self.folder))
         sources = [self.folder / kind / f"{name}.comp" for name in names]
         command = [*launcher, self.root / "build/tests/cases/run_cases", str(wave), output, *sources]
         env |= {"HALFWAVE_EXPLAIN": output / "remarks", "MESA_SHADER_CACHE_DISABLE": "true"}
@@ -48,23 +52,28 @@ class Runner:
         assert result.returncode == 0, result.stderr
         return {name: Outcome(output / name) for name in names}
 
-    def run_on_virtual_gpu(self, chip, wave, mode):
+    def run_on_virtual_gpu(self, chip, wave, mode, debug, names):
         """Our own modes run with NIR's and ACO's validators on."""
         launcher = [self.root / "build/halfwave", "run", "--gpu", chip, "--mode", mode, "--"]
-        names = [name for name, case in self.cases.items() if mode != "fast" or case.get("mode") == "fast"]
         driver = self.root / ("build" if mode == "off" else "build-checked") / "halfwave_icd.json"
-        return self.run(
-            f"{chip}-{wave}-{mode}", launcher, wave, "ours", names, HALFWAVE_DRIVER=driver, ACO_DEBUG="validatera"
-        )
+        env = {"HALFWAVE_DRIVER": driver, "HALFWAVE_DEBUG": debug, "ACO_DEBUG": "validatera"}
+        return self.run(launcher, wave, "ours", names, **env)
+
+    def run_on_lavapipe(self, names):
+        """It shares neither a code generator nor arithmetic with Halfwave."""
+        manifest = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+        return self.run([], 0, "portable", names, VK_ICD_FILENAMES=manifest, VK_DRIVER_FILES=manifest)
+
+    def run_cases(self, chip, wave, mode, debug=""):
+        names = [name for name, case in self.cases.items() if mode != "fast" or case.get("mode") == "fast"]
+        return self.run_on_virtual_gpu(chip, wave, mode, debug, names)
 
     def outcome(self, name, chip, wave=64):
         return self.outcomes(chip, wave, self.cases[name].get("mode", "safe"))[name]
 
     @functools.cached_property
     def reference(self):
-        """Lavapipe shares neither a code generator nor arithmetic with Halfwave."""
-        manifest = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
-        return self.run("lavapipe", [], 0, "portable", self.cases, VK_ICD_FILENAMES=manifest, VK_DRIVER_FILES=manifest)
+        return self.run_on_lavapipe(self.cases)
 
 
 @pytest.fixture(scope="session")

@@ -4,15 +4,14 @@
 import math
 import struct
 
+import chips
 import pytest
 import table
 
 COUNTS = table.load("counts.toml")
 REWRITES = table.load("rewrites.toml")
 COUNTED_CHIPS = ["vega20", "navi21", "navi31", "gfx1201"]
-WAVE64_ONLY = ["polaris10", "vega10", "vega20"]
-BOTH_WAVES = ["navi10", "navi21", "vangogh", "navi31", "strix1", "gfx1201"]
-TARGETS = [(chip, 64) for chip in WAVE64_ONLY + BOTH_WAVES] + [(chip, 32) for chip in BOTH_WAVES]
+WITHOUT_F16_OR_DOT2 = ["polaris10", "vega10", "vega12", "navi10"]
 
 # dot2's error on these inputs, and a truncating conversion's.
 FAST_TOLERANCE = {"abs_tol": 2**-16, "rel_tol": 2**-10}
@@ -70,17 +69,17 @@ def first_mismatch(case, outcome, reference, tolerance):
 
 @pytest.mark.parametrize(
     ("chip", "wave", "mode"),
-    [(chip, wave, mode) for chip, wave in TARGETS for mode in ("off", "safe", "fast") if mode != "off" or wave == 64],
+    [(*target, mode) for target in chips.TARGETS for mode in ("off", "safe", "fast") if mode != "off" or 64 in target],
 )
 def test_results(runner, chip, wave, mode):
     mismatches, executed = {}, 0
     for name, outcome in runner.outcomes(chip, wave, mode).items():
         case = runner.cases[name]
         if outcome.read("unsupported"):
-            assert chip in ("polaris10", "vega10", "navi10"), name
+            assert chip in WITHOUT_F16_OR_DOT2, name
         elif case.get("run", True) and not (case.get("repairs") and mode == "off"):
             executed += 1
-            tolerance = FAST_TOLERANCE if mode == "fast" or case.get("inexact") else {"rel_tol": 0}
+            tolerance = FAST_TOLERANCE if mode == "fast" else {"rel_tol": 0}
             mismatches[name] = first_mismatch(case, outcome, runner.reference[name], tolerance)
     assert {name: text for name, text in mismatches.items() if text} == {}
     assert executed > 0

@@ -9,9 +9,9 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import chips
 import pytest
 
-CHIPS = ["polaris10", "vega10", "vega20", "navi10", "navi21", "vangogh", "navi31", "strix1", "gfx1201"]
 GPU = ("--gpu", "navi21")
 MEDIAN = "halfwave.med3.f16.median.order_07"
 ROUNDS_TWICE = "halfwave.precise.rounds_twice.mul.scalar"
@@ -28,15 +28,31 @@ def lavapipe():
     return {"VK_DRIVER_FILES": manifests, "VK_ICD_FILENAMES": manifests}
 
 
+def check(halfwave, chip, mode, *arguments, debug=""):
+    env = {"HALFWAVE_THREADS": 1, "HALFWAVE_DEBUG": debug}
+    return halfwave("check", "--gpu", chip, "--mode", mode, "--quiet", *arguments, env=env).stdout
+
+
 @pytest.mark.parametrize("mode", ["safe", "fast"])
-@pytest.mark.parametrize("chip", CHIPS)
+@pytest.mark.parametrize("chip", chips.ONE_OF_EACH_SET)
 def test_every_case_passes(halfwave, chip, mode):
-    text = halfwave("check", "--gpu", chip, "--mode", mode, "--quiet", env={"HALFWAVE_THREADS": 1}).stdout
+    text = check(halfwave, chip, mode)
     assert "instructions are not checked" not in text
     # GFX8 has no f16 arithmetic, and GFX9 no wave32.
-    assert totals(text)["Passed"] >= (700 if chip == "polaris10" else 1700)
-    if not chip.startswith(("polaris", "vega")):
+    assert totals(text)["Passed"] >= (700 if chips.ALL[chip].generation == "GFX8" else 1700)
+    if 32 in chips.ALL[chip].waves:
         assert totals(text)["Not supported"] == 0
+
+
+@pytest.mark.parametrize("chip", chips.ONE_OF_EACH_SET)
+def test_every_case_passes_with_every_legal_rewrite(halfwave, chip):
+    for mode, shard in ("safe", "1/2"), ("fast", "2/2"):
+        assert totals(check(halfwave, chip, mode, "--shard", shard, debug="eager"))["Passed"] >= 350
+
+
+@pytest.mark.parametrize("chip", chips.SIBLINGS)
+def test_a_sample_passes_on_every_other_chip(halfwave, chip):
+    assert totals(check(halfwave, chip, "safe", "--shard", f"{chips.SIBLINGS.index(chip) + 1}/31"))["Passed"] >= 15
 
 
 def test_stock_rounds_a_precise_product_once_and_the_failure_says_so(halfwave):

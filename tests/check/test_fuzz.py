@@ -15,7 +15,7 @@ REGRESSIONS = sorted((Path(__file__).parent / "regressions").glob("*.shader"))
 def validators(root):
     manifest = root / "build-checked/halfwave_icd.json"
     assert manifest.exists(), "scripts/test builds the driver with validators"
-    return {"HALFWAVE_DRIVER": manifest, "HALFWAVE_THREADS": 1}
+    return {"HALFWAVE_DRIVER": manifest, "ACO_DEBUG": "validatera", "HALFWAVE_THREADS": 1}
 
 
 def test_a_fixed_seed_finds_nothing_and_fires_every_rewrite(halfwave, validators):
@@ -31,8 +31,20 @@ def test_a_fixed_seed_finds_nothing_and_fires_every_rewrite(halfwave, validators
     assert [rule for rule, times in fired.items() if times == 0] == []
 
 
-def test_earlier_faults_stay_fixed(halfwave, validators):
-    text = halfwave("fuzz", "--gpu", "all", *REGRESSIONS, env=validators).stdout
+def test_every_legal_rewrite_finds_nothing(halfwave, validators):
+    text = halfwave("fuzz", "--gpu", "all", "--count", BATCH // 2, env=validators | {"HALFWAVE_DEBUG": "eager"}).stdout
+    assert f"{BATCH // 2} shaders ran, 0 failed" in text
+
+
+def test_lavapipe_agrees_on_ordinary_programs(halfwave):
+    text = halfwave("fuzz", "--gpu", "navi21", "--kind", "ordinary", "--also", "llvmpipe", "--count", 60).stdout
+    assert "60 shaders ran, 0 failed" in text
+    assert int(re.search(r"Also run on llvmpipe: (\d+)", text)[1]) >= 40
+
+
+@pytest.mark.parametrize("debug", ["", "eager"])
+def test_earlier_faults_stay_fixed(halfwave, validators, debug):
+    text = halfwave("fuzz", "--gpu", "all", *REGRESSIONS, env=validators | {"HALFWAVE_DEBUG": debug}).stdout
     assert int(re.search(r"(\d+) shaders ran, 0 failed", text)[1]) >= 6 * len(REGRESSIONS) > 0
 
 
@@ -56,7 +68,7 @@ def test_the_output_does_not_depend_on_the_jobs(halfwave):
 
 def test_bad_input_is_named(halfwave, tmp_path):
     shader = tmp_path / "bad.shader"
-    shader.write_text("%0 = u32 invocation\n%1 = u32 divide %0 %0\n")
-    assert f"{shader}: line 2: unknown operation 'divide'" in halfwave("fuzz", shader, status=2).stderr
+    shader.write_text("%0 = u32 invocation\n%1 = u32 gamma %0 %0\n")
+    assert f"{shader}: line 2: unknown operation 'gamma'" in halfwave("fuzz", shader, status=2).stderr
     assert "missing.shader" in halfwave("fuzz", tmp_path / "missing.shader", status=2).stderr
     assert "must be at least 1" in halfwave("fuzz", "--count", 0, status=2).stderr

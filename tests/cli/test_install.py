@@ -80,7 +80,7 @@ def test_the_man_page_has_every_option(halfwave, prefix):
         ("halfwave comp", ["compare", "compile"]),
         ("halfwave stats --sh", ["--shard"]),
         ("halfwave compile --mode ", ["fast", "off", "safe"]),
-        ("halfwave run --gpu navi3", ["navi31", "navi33"]),
+        ("halfwave run --gpu navi3", ["navi31", "navi32", "navi33"]),
         ("halfwave compile --gpu navi21 ", ["a.comp", "folder"]),
         ("halfwave compare ", ["a.csv", "folder"]),
         ("halfwave compile -I ", ["folder"]),

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 import contextlib
-import csv
 import os
 import pty
 import signal
@@ -38,11 +37,13 @@ def column(path, name):
     return [row[name] for row in read_rows(path)]
 
 
-@pytest.mark.parametrize("chip", ["vega20", "navi21", "navi31", "gfx1201"])
-def test_mode_off_is_stock_mesa_bit_for_bit(halfwave, shared, tmp_path, chip):
-    halfwave("stats", "--gpu", chip, "--mode", "off", shared / "corpus/spirv", "-o", tmp_path / "off.csv")
-    with open(shared / "corpus/stock.tsv") as file:
-        stock = {row["shader"]: row["Hash"] for row in csv.DictReader(file, delimiter="\t") if row["chip"] == chip}
+STOCK_HASHES = read_rows(Path(__file__).parent / "stock_hashes.csv")
+
+
+@pytest.mark.parametrize("chip", list(STOCK_HASHES[0])[1:])
+def test_mode_off_is_stock_mesa_bit_for_bit(halfwave, corpus, tmp_path, chip):
+    halfwave("stats", "--gpu", chip, "--mode", "off", corpus, "-o", tmp_path / "off.csv")
+    stock = {row["shader"]: row[chip] for row in STOCK_HASHES}
     assert len(stock) == 103
     assert {Path(row["Database"]).stem: row["Hash"] for row in read_rows(tmp_path / "off.csv")} == stock
 

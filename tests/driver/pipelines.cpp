@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 
-// usage: pipelines [COMPUTE_SHADER | VERTEX TESS_CONTROL TESS_EVALUATION GEOMETRY FRAGMENT]
+// usage: pipelines [COMPUTE_SHADER | VERTEX FRAGMENT | VERTEX TESS_CONTROL TESS_EVALUATION GEOMETRY FRAGMENT]
 //
 // An application that describes its driver, and compiles one pipeline through the driver's caches.
 
 #include <fmt/format.h>
 
+#include <array>
 #include <iostream>
 #include <span>
 
@@ -31,14 +32,26 @@ void compile_graphics(const Device& device, std::span<char*> paths) {
                       .module = modules.back().get(),
                       .pName = "main"});
   }
+  stages.back().stage = VK_SHADER_STAGE_FRAGMENT_BIT;
+  const bool tessellates = stages.size() > 2;
   const Owned<VkPipelineLayout> layout =
       create(device.handle(), vkCreatePipelineLayout, vkDestroyPipelineLayout,
              {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO}, "create a layout");
 
-  const VkPipelineVertexInputStateCreateInfo input{.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+  const VkVertexInputBindingDescription binding{0, 40, VK_VERTEX_INPUT_RATE_VERTEX};
+  const std::array<VkVertexInputAttributeDescription, 3> attributes{{{0, 0, VK_FORMAT_R32G32B32A32_SFLOAT, 0},
+                                                                     {1, 0, VK_FORMAT_R32G32B32A32_SFLOAT, 16},
+                                                                     {2, 0, VK_FORMAT_R16G16B16A16_SFLOAT, 32}}};
+  const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+                                                   nullptr,
+                                                   0,
+                                                   1,
+                                                   &binding,
+                                                   attributes.size(),
+                                                   attributes.data()};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = VK_PRIMITIVE_TOPOLOGY_PATCH_LIST};
+      .topology = tessellates ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
   const VkPipelineTessellationStateCreateInfo tessellation{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
   const VkViewport viewport{0, 0, 1, 1, 0, 1};

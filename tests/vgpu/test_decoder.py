@@ -6,28 +6,19 @@ import random
 import re
 import struct
 import subprocess
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import chips
 import llvm_syntax
 import pytest
+from cases import table
 
 Words = tuple[int, ...]
 Field = tuple[int, int]  # Its lowest bit, counted through all dwords, and its width.
 
-PROCESSORS = {
-    "polaris10": "gfx803",
-    "vega10": "gfx900",
-    "vega20": "gfx906",
-    "navi10": "gfx1010",
-    "navi21": "gfx1030",
-    "vangogh": "gfx1033",
-    "navi31": "gfx1100",
-    "strix1": "gfx1150",
-    "gfx1201": "gfx1201",
-}
+PROCESSORS = {name: chips.ALL[name].processor for name in chips.ONE_OF_EACH_SET}
 THOROUGH = bool(os.environ.get("HALFWAVE_TEST_THOROUGH"))
 TRIES_PER_OPCODE = 100 if THOROUGH else 6
 
@@ -171,19 +162,21 @@ def compiled_code(target: Target, shaders: list[Path], output: Path) -> list[Wor
 
 
 @pytest.fixture(scope="module")
-def cases(shared: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+def cases(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("cases")
-    subprocess.run([sys.executable, shared / "cases/cases.py", shared / "cases/cases.toml", folder], check=True)
+    for name, case in table.load("counts.toml").items():
+        (folder / f"{name}.comp").write_text(table.source(case))
     return folder
 
 
 @pytest.mark.parametrize("chip", PROCESSORS)
-def test_real_shaders(build: Path, shared: Path, cases: Path, tmp_path: Path, chip: str) -> None:
+def test_real_shaders(build: Path, corpus: Path, cases: Path, tmp_path: Path, chip: str) -> None:
     """The chips share out the smaller shaders, unless the run is thorough."""
     position = list(PROCESSORS).index(chip)
-    shaders = sorted([*(shared / "corpus/spirv").glob("*.spv"), *cases.glob("*.comp")], key=lambda path: path.name)
-    share = shaders if THOROUGH else [path for path in shaders[position::9] if path.stat().st_size < 60_000]
-    target = Target(build, chip, 32 if chip in ("vangogh", "strix1") else 64)
+    shaders = sorted([*corpus.glob("*.spv"), *cases.glob("*.comp")], key=lambda path: path.name)
+    dealt = shaders[position :: len(PROCESSORS)]
+    share = shaders if THOROUGH else [path for path in dealt if path.stat().st_size < 60_000]
+    target = Target(build, chip, 32 if chip in ("navi14", "strix1") else 64)
     code = compiled_code(target, share, tmp_path / "stats.csv")
     decoded = target.decode(code)
     assert len(code) > 500

@@ -7,9 +7,11 @@ import re
 import subprocess
 from pathlib import Path
 
+import chips
 import pytest
 
 DISPATCH = "--gtest_filter=*DispatchesDirectly*/0"
+WITHOUT_GRAPHICS = {"mi100", "mi200", "gfx940"}
 
 
 def run(build: Path, *command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -21,18 +23,28 @@ def dispatch(build: Path, **variables: str) -> subprocess.CompletedProcess[str]:
     return run(build, build / "tests/vgpu/vgpu_queues_test", DISPATCH, **variables)
 
 
-def test_it_offers_every_chip_of_drm_shim(root: Path, build: Path) -> None:
-    dumps = next(root.glob("subprojects/mesa-*/src/amd/common/amdgpu_devices.c")).read_text()
+def test_it_offers_every_graphics_family_from_gfx8(root: Path, build: Path) -> None:
     message = dispatch(build, HALFWAVE_GPU="navi99").stderr
     offered = re.search(r"HALFWAVE_GPU is 'navi99', but must be one of: (.*)", message)
     assert offered, message
-    assert sorted(offered[1].split()) == sorted(re.findall(r'\.name = "(\w+)"', dumps))
+    assert offered[1].split() == list(chips.ALL)
+
+    header = next(root.glob("subprojects/mesa-*/src/amd/common/amd_family.h")).read_text()
+    families = [name.lower() for name in re.findall(r"^ +CHIP_(\w+)", header, re.MULTILINE)]
+    from_gfx8 = set(families[families.index("tonga") : families.index("last")])
+    assert from_gfx8 - WITHOUT_GRAPHICS == set(chips.ALL) - set(chips.ONLY_COMPILED)
+
+
+@pytest.mark.parametrize("chip", chips.ONE_OF_EACH_SET)
+def test_queues(build: Path, chip: str) -> None:
+    result = run(build, build / "tests/vgpu/vgpu_queues_test", HALFWAVE_GPU=chip, HALFWAVE="off")
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
-        ({"HALFWAVE_GPU": "renoir"}, "renoir compiles shaders, but does not execute them"),
+        ({"HALFWAVE_GPU": "bonaire"}, "bonaire compiles shaders, but does not execute them"),
         ({"HALFWAVE_BUDGET": "1000"}, "exceeds the budget of 1000 instructions"),
         ({"HALFWAVE_BUDGET": "1e9"}, "HALFWAVE_BUDGET is '1e9', but must be a positive whole number"),
         ({"HALFWAVE_THREADS": "0"}, "HALFWAVE_THREADS is '0'"),
