@@ -17,6 +17,7 @@ class Emitter {
         packed_(graph_.nodes.size()) {}
 
   void run() {
+    keep_nan_in_selected_products();
     plan_.order().apply();
     std::vector<NodeId> in_order;
     nir_foreach_block (block, b_.impl) {
@@ -37,6 +38,17 @@ class Emitter {
   }
 
  private:
+  // A selection by sign relies on each branch being NaN when x is, so a product left alone must not fold as x * 0.
+  void keep_nan_in_selected_products() {
+    for (NodeId id = 0; id < std::ssize(graph_.nodes); id++) {
+      if (graph_.nodes[id].kind != Kind::SignSelect || !plan_.pair_of(id) || plan_.pair_of(id)->as_written) continue;
+      for (const unsigned branch : {1U, 2U}) {
+        const Lane product = Lane{graph_.nodes[id].def}.source(branch);
+        if (product.op() == nir_op_fmul) product.alu()->fp_math_ctrl |= nir_fp_preserve_nan;
+      }
+    }
+  }
+
   // Where a value is, now that pairs are being made.
   Half locate(ValueId id) {
     const Value& value = graph_.values[id];
