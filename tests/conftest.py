@@ -38,6 +38,8 @@ def clean_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("HALFWAVE", "HALFWAVE_DEBUG", "HALFWAVE_GPU", "RADV_DEBUG", "RADV_PERFTEST", "ACO_DEBUG"):
             patch.delenv(name, raising=False)
+        # So that a load which a pass moves across a barrier gives a wrong result.
+        patch.setenv("HALFWAVE_INTERLEAVE", "1")
         patch.setenv("MESA_VK_IGNORE_CONFORMANCE_WARNING", "true")
         home = tmp_path_factory.mktemp("home")
         patch.setenv("HOME", str(home))

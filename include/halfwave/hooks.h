@@ -31,6 +31,8 @@ void halfwave_instance_destroy(struct halfwave_instance* instance);
 /* Differs between any two settings that may give different code. */
 uint64_t halfwave_cache_key(const struct halfwave_instance* instance);
 const char* halfwave_drirc_directory(void);
+/* The virtual GPU has neither draws nor compressed render targets. */
+bool halfwave_gpu_is_virtual(void);
 /* For an explanation, of a SPIR-V module that has them. ACO's markers for them can change its code. */
 bool halfwave_wants_source_lines(const struct halfwave_instance* instance, const uint32_t* words, size_t word_count);
 

@@ -1,4 +1,4 @@
-# The virtual GPU: shim -> device -> isa.
+# The virtual GPU: shim -> device -> isa, image.
 
 opcode_table = custom_target(
   input: 'isa/decode/opcode_table.py',
@@ -17,10 +17,16 @@ vgpu_sources = files(
   'device/memory_packets.cpp',
   'device/packets.cpp',
   'device/profile.cpp',
+  'image/descriptors.cpp',
+  'image/detail.cpp',
+  'image/image.cpp',
+  'image/sampling.cpp',
   'isa/decode/decode.cpp',
   'isa/decode/decoder.cpp',
+  'isa/decode/image.cpp',
   'isa/decode/memory.cpp',
   'isa/decode/opcodes.cpp',
+  'isa/decode/rules.cpp',
   'isa/decode/scalar.cpp',
   'isa/decode/vector.cpp',
   'isa/disassemble.cpp',
@@ -32,10 +38,11 @@ vgpu_sources = files(
   'isa/execute/derived.cpp',
   'isa/execute/dpp.cpp',
   'isa/execute/host_vectors.cpp',
+  'isa/execute/image.cpp',
   'isa/execute/lds.cpp',
+  'isa/execute/matrix.cpp',
   'isa/execute/scalar_alu.cpp',
   'isa/execute/scalar_memory.cpp',
-  'isa/execute/texel.cpp',
   'isa/execute/transfer.cpp',
   'isa/execute/vector_alu.cpp',
   'isa/execute/vector_bits.cpp',
@@ -63,12 +70,29 @@ vgpu_args = cpp.get_supported_arguments(
   '-Wno-missing-field-initializers',
 )
 vgpu_libraries = [support_dep, dependency('threads')]
+# These two use Mesa's addrlib and its decoders of compressed texels.
+vgpu_layouts_library = static_library(
+  'vgpu_layouts',
+  'image/format.cpp',
+  'image/tiling.cpp',
+  cpp_args: vgpu_args,
+  include_directories: inc_halfwave,
+  link_with: mesa.get_variable('libamdgpu_addrlib'),
+  dependencies: [
+    vgpu_libraries,
+    mesa_headers_dep,
+    mesa.get_variable('idep_mesautil').partial_dependency(links: true, link_args: true),
+  ],
+  gnu_symbol_visibility: 'inlineshidden',
+)
+
 vgpu_dep = declare_dependency(
   link_with: static_library(
     'vgpu',
     vgpu_sources,
     opcode_table,
     cpp_args: vgpu_args,
+    link_with: vgpu_layouts_library,
     include_directories: inc_halfwave,
     dependencies: [vgpu_libraries, dependency('libxxhash').partial_dependency(includes: true, compile_args: true)],
     gnu_symbol_visibility: 'inlineshidden',

@@ -168,6 +168,7 @@ TEST(Alu, DotProducts) {
       {"navi21", "v_dot2_f32_f16 v0, v1, v2, 1.0 op_sel:[1,0,0] neg_hi:[0,1,0]", {0x40003c00, 0x3c004200}, 0x40a00000},
       {"navi31", "v_dot2_f32_f16 v0, v1, v1, -2.0", {0x3c003c00}, 0x34000000},
       {"gfx1201", "v_dot2_f32_f16 v0, v1, v1, -2.0", {0x3c003c00}, 0},
+      {"navi31", "v_dot2_bf16_bf16 v0, v1, v1, v2", {0x3fc1, 0}, 0xaaaa4011},
   });
 }
 

@@ -59,6 +59,7 @@ SDWA_SELECTS = {"DWORD": "", "WORD_0": ".l", "WORD_1": ".h"} | {f"BYTE_{i}": f".
 DPP_BASES = {"row_shl": 0x100, "row_shr": 0x110, "row_ror": 0x120, "row_share": 0x150, "row_xmask": 0x160}
 DPP_BASES |= {"wave_shl": 0x12F, "wave_rol": 0x133, "wave_shr": 0x137, "wave_ror": 0x13B}
 DPP_BASES |= {"row_mirror": 0x140, "row_half_mirror": 0x141}
+DIMENSIONS = ["1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY"]
 REGISTER_NAMES = {"flat_scratch": "s[102:103]", "flat_scratch_lo": "s102", "flat_scratch_hi": "s103"}
 REGISTER_NAMES |= {"xnack_mask": "s[104:105]", "xnack_mask_lo": "s104", "xnack_mask_hi": "s105", "null": "0"}
 
@@ -240,7 +241,27 @@ def same_operand(ours: Operand, theirs: Operand) -> bool:
     return same_value(ours.name, theirs.name) and same_part and same_modifiers
 
 
+def agree_on_image(our_text: str, llvm_text: str) -> bool:
+    def numbers(registers):
+        ranges = [[int(n) for n in re.findall(r"\d+", each)] for each in registers.split(",")]
+        return [n for each in ranges for n in range(each[0], each[-1] + 1)]
+
+    ours = re.fullmatch(r"(\w+) (.*) address:(\S+) (.*)", our_text)
+    theirs = re.fullmatch(r"(\w+) (v\S+), (\[.*?\]|v\S+), (s.*?) (dmask.*)", llvm_text)
+    # Before GFX10 the encoding does not tell how many address registers there are.
+    same_address = all(a == b for a, b in zip(numbers(ours[3]), numbers(theirs[3]), strict=False))
+    flags = re.sub(r"SQ_RSRC_IMG_(\w+)", lambda match: str(DIMENSIONS.index(match[1])), theirs[5]).split()
+    return (
+        re.sub(r"_atomic_.*", "", ours[1]) == re.sub(r"_atomic_.*", "", theirs[1])
+        and same_address
+        and set(ours[2].split(", ")) == {theirs[2], *theirs[4].split(", ")}
+        and set(ours[4].split()) == {flag for flag in flags if not re.match(r"[gsd]lc|th:|scope:", flag)}
+    )
+
+
 def agree_on_one(our_text: str, llvm_text: str, generation: int) -> bool:
+    if llvm_text.startswith("image_"):
+        return agree_on_image(our_text, llvm_text)
     ours, theirs = parse(our_text, generation == 8), parse(llvm_text, generation == 8)
     if theirs.mnemonic.startswith("v_"):
         if generation == 8 and re.fullmatch(r"v_(add|sub|subrev)_u32", theirs.mnemonic):

@@ -146,13 +146,33 @@ TEST(Faults, WhatIsNotImplementedFailsByName) {
   EXPECT_EQ(fault_of("navi21", ".long 0xfc000000"), "unknown instruction\n  at 0x1000: .long 0xfc000000");
   EXPECT_THAT(fault_of("navi21", "v_div_fixup_f32 v0, v1, v2, v3"),
               AllOf(HasSubstr("not implemented"), HasSubstr("v_div_fixup_f32")));
-  EXPECT_THAT(fault_of("navi21", "image_load v0, v1, s[0:7] dmask:1 dim:1D"),
-              AllOf(HasSubstr("image instructions"), HasSubstr("image_load")));
-  EXPECT_THAT(fault_of("navi31", "v_wmma_f32_16x16x16_f16 v[0:3], v[8:15], v[16:23], v[0:3]"),
-              AllOf(HasSubstr("WMMA"), HasSubstr("v_wmma_f32_16x16x16_f16")));
+  EXPECT_THAT(fault_of("navi21", "image_load v0, v[1:3], s[0:7] dmask:1 dim:2D_MSAA"),
+              AllOf(HasSubstr("multisampled"), HasSubstr("image_load")));
+  EXPECT_THAT(fault_of("navi31", "v_wmma_i32_16x16x16_iu4 v[0:3], v[8:9], v[16:17], v[0:3]"),
+              AllOf(HasSubstr("not implemented"), HasSubstr("v_wmma_i32_16x16x16_iu4")));
   // v_dot2_f32_f16, which navi21 has.
   EXPECT_THAT(fault_of("navi10", ".long 0xcc134000, 0x1c0e0501"), HasSubstr("unknown instruction"));
-  EXPECT_EQ(fault_of("navi21", "s_branch past; image_load v0, v1, s[0:7] dmask:1 dim:1D; past:"), "");
+  EXPECT_EQ(fault_of("navi21", "s_branch past; v_div_fixup_f32 v0, v1, v2, v3; past:"), "");
+}
+
+// llvm-mc refuses to assemble these too.
+TEST(Faults, IllegalCodeIsRefused) {
+  // v_fma_f32 v0, s0, s1, s2, and then with v2 in place of s2.
+  EXPECT_THAT(fault_of("navi21", ".long 0xd54b0000, 0x00080200"), HasSubstr("constant bus"));
+  EXPECT_EQ(fault_of("navi21", ".long 0xd54b0000, 0x04080200"), "");
+  EXPECT_THAT(fault_of("vega20", ".long 0xd1cb0000, 0x04080200"), HasSubstr("constant bus"));
+
+  // v_dual_mul_f32 v0, v4, v5 :: v_dual_mul_f32 v1, vN, v6.
+  const auto pair = [](std::string_view chip, unsigned lanes, unsigned n) {
+    return TestWave(chip, lanes).fault_of(fmt::format(".long 0xc8c60b04, {}", 0xd00 + n));
+  };
+  EXPECT_EQ(pair("navi31", 32, 9), "");
+  EXPECT_THAT(pair("navi31", 32, 8), HasSubstr("one bank"));
+  EXPECT_THAT(pair("navi31", 64, 9), HasSubstr("wave32"));
+  EXPECT_THAT(pair("navi31", 32, 4), HasSubstr("one bank"));
+  EXPECT_EQ(pair("gfx1201", 32, 4), "");
+  // v_dual_mul_f32 v0, v5, v5 :: v_dual_mul_f32 v1, v0, v6.
+  EXPECT_THAT(TestWave("gfx1201", 32).fault_of(".long 0xc8c60b05, 0xd00"), HasSubstr("overwrites a source"));
 }
 
 TEST(Waits, UsingALoadTooEarlyIsAFault) {
@@ -188,8 +208,10 @@ TEST(Waits, ARegisterIsBusyUntilItsLastLoad) {
   EXPECT_THAT(fault_of("navi21", code), HasSubstr("ds_read_u16_d16_hi"));
 }
 
-TEST(Waits, OtherLanesNeedNone) {
-  EXPECT_EQ(fault_of("navi21", "s_mov_b64 exec, 1; ds_read_b32 v4, v1; s_mov_b64 exec, 2; v_mov_b32 v4, 0"), "");
+TEST(Waits, OtherLanesNeedNoneBeforeGfx11) {
+  const char* code = "s_mov_b64 exec, 1; ds_read_b32 v4, v1; s_mov_b64 exec, 2; v_mov_b32 v4, 0";
+  EXPECT_EQ(fault_of("navi21", code), "");
+  EXPECT_THAT(fault_of("navi31", code), HasSubstr("v4 is used before"));
 }
 
 TEST(Waits, ASelectionNeedsNoneForWhatItDoesNotPick) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <thread>
 
-#include "tools/vulkan/device.h"
+#include "tools/vulkan/dispatch.h"
 #include "tools/vulkan/spirv.h"
 
 namespace halfwave::vulkan {
@@ -38,6 +38,18 @@ constexpr const char* kShader = R"(#version 450
     uint across = subgroupShuffle(id, gl_SubgroupSize - 1 - gl_SubgroupInvocationID);
     data.results[gl_GlobalInvocationID.x] = uvec4(squares[191 - id], table[id * 7 % 300], steps, subgroupAdd(id) + across);
     atomicAdd(data.count, gl_NumWorkGroups.x);
+  })";
+
+// The second wave reads what the first has long since written, if they run in order.
+constexpr const char* kRace = R"(#version 450
+  layout(local_size_x = 128) in;
+  layout(binding = 0) buffer Data { uint results[]; };
+  shared uint early[64];
+  void main() {
+    uint id = gl_LocalInvocationIndex;
+    if (id < 64) early[id] = id + 1;
+    memoryBarrierShared();
+    if (id >= 64) results[gl_WorkGroupID.x] = early[0];
   })";
 
 std::array<uint32_t, 4> expected_result(uint32_t id, uint32_t lanes) {
@@ -269,6 +281,16 @@ TEST_P(Queue, AFaultLosesTheDeviceAndSaysWhy) {
   testing::internal::CaptureStderr();
   EXPECT_EQ(submit(commands), VK_ERROR_DEVICE_LOST);
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("is lost: read of unmapped memory at 0x1234\n  at 0x"));
+}
+
+TEST(Waves, AMissingBarrierShowsOnlyWhenTheyInterleave) {
+  constexpr uint32_t kWorkgroups = 32;
+  const Device device;
+  const Pipeline pipeline(device, make_shader(compile_glsl(kRace, "race.comp")));
+  const Buffer results(device, sizeof(uint32_t) * kWorkgroups);
+  dispatch(pipeline, {.buffers = {&results}, .workgroups = {kWorkgroups, 1, 1}});
+  const bool is_hidden = std::ranges::count(results.as<uint32_t>(), 1) == kWorkgroups;
+  EXPECT_EQ(is_hidden, getenv("HALFWAVE_INTERLEAVE") == nullptr);
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, Queue, testing::Values(0, 1));

@@ -181,7 +181,7 @@ def test_real_shaders(build: Path, corpus: Path, cases: Path, tmp_path: Path, ch
     decoded = target.decode(code)
     assert len(code) > 500
     assert [each.words for each in decoded] == code
-    out_of_scope = re.compile("image|WMMA|exports")
+    out_of_scope = re.compile("multisampled|exports")
     assert not [
         each for each in decoded if each.refusal and not out_of_scope.match(each.refusal) and "interp" not in each.text
     ]

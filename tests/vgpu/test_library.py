@@ -41,6 +41,27 @@ def test_queues(build: Path, chip: str) -> None:
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def test_waves_run_in_order_without_a_seed(build: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.delenv("HALFWAVE_INTERLEAVE")
+    result = run(build, build / "tests/vgpu/vgpu_queues_test", "--gtest_filter=Waves.*", HALFWAVE_GPU="navi21")
+    assert "PASSED  ] 1 test" in result.stdout
+
+
+@pytest.mark.parametrize("chip", chips.ONE_OF_EACH_SET)
+def test_images_match_lavapipe(build: Path, chip: str) -> None:
+    lavapipe = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    drivers = f"{build / 'halfwave_icd.json'}:{lavapipe}"
+    result = run(build, build / "tests/vgpu/vgpu_images_test", HALFWAVE_GPU=chip, VK_ICD_FILENAMES=drivers)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("mode", ["off", "safe"])
+@pytest.mark.parametrize("chip", ["navi31", "strix1", "gfx1201"])
+def test_cooperative_matrices(build: Path, chip: str, mode: str) -> None:
+    result = run(build, build / "tests/vgpu/vgpu_matrices_test", HALFWAVE_GPU=chip, HALFWAVE=mode)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
 @pytest.mark.parametrize(
     ("variables", "message"),
     [

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <string>
@@ -58,6 +59,11 @@ const halfwave_options* halfwave_options_for_chip(halfwave_instance* instance, u
 
 const char* halfwave_driver_info(const halfwave_instance* instance, const halfwave_options* options) {
   return (options ? instance->info : instance->info_for_stock_code).c_str();
+}
+
+bool halfwave_gpu_is_virtual() {
+  const char* chip = std::getenv("HALFWAVE_GPU");
+  return chip && *chip;
 }
 
 const char* halfwave_drirc_directory() {

@@ -29,7 +29,8 @@ Buffer::Buffer(const Device& device, size_t bytes, Memory memory) : bytes_(bytes
   buffer_ = create(device.handle(), vkCreateBuffer, vkDestroyBuffer,
                    {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                     .size = bytes,
-                    .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT},
+                    .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                             VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT},
                    "create a buffer");
   VkMemoryRequirements requirements;
   vkGetBufferMemoryRequirements(device.handle(), handle(), &requirements);

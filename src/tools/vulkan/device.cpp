@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <list>
+#include <ranges>
 
 #include "tools/vulkan/error.h"
 #include "tools/vulkan/registry.h"
@@ -91,7 +92,7 @@ Owned<VkInstance> create_instance() {
   return {instance, [](VkInstance owned) { vkDestroyInstance(owned, nullptr); }};
 }
 
-Device::Device(std::string_view name, const std::set<std::string_view>& only_extensions)
+Device::Device(std::string_view name, const std::set<std::string_view>& only_extensions, uint32_t first_family)
     : instance_(create_instance()), physical_(choose_gpu(instance_.get(), name)) {
   properties_.pNext = &vulkan11_;
   vulkan11_.pNext = &vulkan12_;
@@ -107,7 +108,7 @@ Device::Device(std::string_view name, const std::set<std::string_view>& only_ext
     if (only_extensions.empty() || only_extensions.contains(offered)) supported_.emplace(offered);
   }
 
-  choose_queue_family();
+  choose_queue_family(first_family);
   create_device();
   vkGetDeviceQueue(handle(), queue_family_, 0, &queue_);
 }
@@ -130,10 +131,10 @@ bool Device::supports_wave_size(uint32_t size) const {
   return vulkan13_.minSubgroupSize <= size && size <= vulkan13_.maxSubgroupSize;
 }
 
-void Device::choose_queue_family() {
+void Device::choose_queue_family(uint32_t first) {
   const auto families = enumerate(VkQueueFamilyProperties{}, vkGetPhysicalDeviceQueueFamilyProperties, physical_);
-  const auto family =
-      std::ranges::find_if(families, [](const auto& each) { return each.queueFlags & VK_QUEUE_COMPUTE_BIT; });
+  const auto family = std::ranges::find_if(families | std::views::drop(first),
+                                           [](const auto& each) { return each.queueFlags & VK_QUEUE_COMPUTE_BIT; });
   if (family == families.end()) throw Unsupported(fmt::format("{} has no compute queue", name()));
   queue_family_ = family - families.begin();
   timestamp_bits_ = family->timestampValidBits;

@@ -18,11 +18,14 @@ class Device {
  public:
   // Takes the best GPU whose name contains `name`: discrete, then integrated, then the rest.
   // If `only_extensions` names any, the others count as unsupported.
-  explicit Device(std::string_view name = {}, const std::set<std::string_view>& only_extensions = {});
+  // The queue is of the first family, from `first_family` on, that can compute.
+  explicit Device(std::string_view name = {}, const std::set<std::string_view>& only_extensions = {},
+                  uint32_t first_family = 0);
 
   // Passes on what RADV says about a module that it cannot translate. It crashes if `handler` returns.
   void on_invalid_spirv(void (*handler)(const std::string& cause));
 
+  VkInstance instance() const { return instance_.get(); }
   VkDevice handle() const { return device_.get(); }
   VkPhysicalDevice physical() const { return physical_; }
   VkQueue queue() const { return queue_; }
@@ -42,7 +45,7 @@ class Device {
   bool supports_wave_size(uint32_t size) const;
 
  private:
-  void choose_queue_family();
+  void choose_queue_family(uint32_t first);
   void create_device();
 
   Owned<VkInstance> instance_;

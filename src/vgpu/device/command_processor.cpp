@@ -62,6 +62,12 @@ void CommandProcessor::execute(PacketKind kind, PacketBody body, CommandBuffer& 
     case SetShRegisters: return set_registers(body[0], body.from(1));
     case SetShRegisterPairs: return set_register_pairs(body);
     case SetShRegisterPairsPacked: return set_packed_register_pairs(body);
+    case SetConfigRegisters:
+      for (u32 i = 1; i < body.size(); ++i) set_config_register(bits(body[0], 15, 0) + i - 1, body[i]);
+      return;
+    case SetConfigRegisterPairs:
+      for (u32 i = 0; i < body.size(); i += 2) set_config_register(bits(body[i], 15, 0), body[i + 1]);
+      return;
     case LoadShRegisters: return load_registers(body);
     case DispatchDirect: return dispatch_grid({body[0], body[1], body[2]}, body[3]);
     case DispatchIndirect: return dispatch_indirect(body);
@@ -107,6 +113,12 @@ void CommandProcessor::set_packed_register_pairs(PacketBody body) {
   }
 }
 
+// The others belong to the graphics pipeline, or to performance counters.
+void CommandProcessor::set_config_register(u32 index, u32 value) {
+  constexpr u32 kBorderColours = (0x30e00 - 0x30000) / 4;
+  if (index - kBorderColours < queue_.border_colours.size()) queue_.border_colours[index - kBorderColours] = value;
+}
+
 void CommandProcessor::load_registers(PacketBody body) {
   if (bits(body[0], 1, 0) != 0 || bit(body[2], 31)) throw Fault("this form of the packet is not implemented");
   std::vector<u32> values(bits(body[3], 13, 0));
@@ -140,7 +152,8 @@ void CommandProcessor::dispatch_indirect(PacketBody body) {
 
 void CommandProcessor::dispatch_grid(Extent3 size, u32 initiator) {
   if (!gpu_.chip) throw Fault("the virtual {} compiles shaders, but does not execute them", gpu_.chip_name);
-  const Launch launch(gpu_.chip->gfx, queue_.registers, size, initiator);
+  Launch launch(gpu_.chip->gfx, queue_.registers, size, initiator);
+  launch.border_colours = join(queue_.border_colours[0], queue_.border_colours[1]) << 8;
   queue_.invocations += dispatch(gpu_, *memory_, launch, profile_).invocations;
 }
 

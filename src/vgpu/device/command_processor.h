@@ -19,7 +19,8 @@ struct CommandBuffer {
 struct QueueState {
   bool is_compute = false;
   ShRegisters registers;
-  u64 invocations = 0;  // For pipeline statistics.
+  std::array<u32, 2> border_colours{};  // Their table's address, in units of 256 bytes.
+  u64 invocations = 0;                  // For pipeline statistics.
 };
 
 class CommandProcessor {
@@ -38,6 +39,7 @@ class CommandProcessor {
   void set_registers(u32 first, std::span<const u32> values);
   void set_register_pairs(PacketBody body);
   void set_packed_register_pairs(PacketBody body);
+  void set_config_register(u32 index, u32 value);
   void load_registers(PacketBody body);
   void set_predication(PacketBody body);
   bool is_predicated_off() const;

@@ -11,9 +11,6 @@ namespace {
 
 using Status = Wave::Status;
 
-// A wave that spins on a flag must let the one that sets it run.
-constexpr u64 kSliceInstructions = 8192;
-
 // The same on every run, so that a failure can be repeated.
 void fill_with_junk(void* memory, size_t bytes, unsigned variation) {
   constexpr size_t kVariations = 64;
@@ -41,7 +38,8 @@ ComputeUnit::ComputeUnit(Gpu& gpu, const MemoryMap& memory, const Launch& launch
       program_(program),
       slot_(slot),
       waves_(launch.waves_per_workgroup()),
-      lds_(launch.lds_bytes) {
+      lds_(launch.lds_bytes),
+      textures_(gpu.chip->gfx, gpu.tiling, memory, launch.border_colours) {
   for (Wave& wave : waves_) {
     wave.gfx = gpu.chip->gfx;
     wave.lanes = launch.lanes;
@@ -49,6 +47,7 @@ ComputeUnit::ComputeUnit(Gpu& gpu, const MemoryMap& memory, const Launch& launch
     wave.private_vgprs = launch.vgprs;
     wave.vgprs.resize(launch.vgprs + launch.shared_vgprs);
     wave.memory = &memory;
+    wave.textures = &textures_;
     wave.lds = lds_;
   }
 }
@@ -120,7 +119,7 @@ void ComputeUnit::start_wave(const Workgroup& workgroup, unsigned index) {
   pass_local_ids(workgroup, index);
 }
 
-u64 ComputeUnit::run_slice(Wave& wave, u64 executed) {
+u64 ComputeUnit::run_slice(Wave& wave, u64 length, u64 executed) {
   const u64 budget = gpu_.settings.budget;
   if (executed == budget) {
     throw fault_at(*wave.next,
@@ -129,7 +128,7 @@ u64 ComputeUnit::run_slice(Wave& wave, u64 executed) {
                                budget));
   }
   wave.status = Status::Running;
-  const u64 count = run(wave, std::min(kSliceInstructions, budget - executed), work_.instructions);
+  const u64 count = run(wave, std::min(length, budget - executed), work_.instructions);
   if (wave.status != Status::Jumping) return count;
   try {
     std::shared_ptr<const Program>& target = jump_targets_[wave.jump_address];
@@ -142,17 +141,16 @@ u64 ComputeUnit::run_slice(Wave& wave, u64 executed) {
 }
 
 // Some wave can always run: the one that has signalled the fewest barriers.
-void ComputeUnit::schedule(std::span<Wave> waves, const Progress& progress) {
+void ComputeUnit::schedule(std::span<Wave> waves, Turns turns, const Progress& progress) {
   u64 executed = 0;
   for (size_t running = waves.size(); running != 0;) {
-    const u64 before = executed;
-    for (Wave& wave : waves) {
-      if (wave.status == Status::Ended || (wave.status == Status::AtBarrier && !can_pass_barrier(wave, waves)))
-        continue;
-      executed += run_slice(wave, executed);
-      running -= wave.status == Status::Ended;
-    }
-    if (!progress(executed - before)) return;
+    const Turns::Turn turn = turns.next(waves.size());
+    Wave& wave = waves[turn.wave];
+    if (wave.status == Status::Ended || (wave.status == Status::AtBarrier && !can_pass_barrier(wave, waves))) continue;
+    const u64 count = run_slice(wave, turn.instructions, executed);
+    executed += count;
+    running -= wave.status == Status::Ended;
+    if (!progress(count)) return;
   }
 }
 
@@ -163,7 +161,7 @@ void ComputeUnit::run_workgroup(u64 index, const Progress& progress) {
   work_.waves += workgroup.wave_count;
   work_.invocations += workgroup.thread_count;
   try {
-    schedule(std::span(waves_).first(workgroup.wave_count), progress);
+    schedule(std::span(waves_).first(workgroup.wave_count), {gpu_.settings.interleave_seed, index}, progress);
   } catch (const Fault& fault) {
     throw Fault("{}\n  in workgroup ({}, {}, {}) of shader {:016x}, which starts at {:#x}", fault.what(),
                 workgroup.id[0], workgroup.id[1], workgroup.id[2], program_.hash(), launch_.code_address);

@@ -8,6 +8,8 @@
 #include "vgpu/device/gpu.h"
 #include "vgpu/device/launch.h"
 #include "vgpu/device/profile.h"
+#include "vgpu/device/turns.h"
+#include "vgpu/image/image.h"
 #include "vgpu/isa/wave.h"
 
 namespace halfwave::vgpu {
@@ -36,8 +38,8 @@ class ComputeUnit {
   void start_wave(const Workgroup& workgroup, unsigned index);
   void pass_scalar_arguments(const Workgroup& workgroup, unsigned index);
   void pass_local_ids(const Workgroup& workgroup, unsigned index);
-  void schedule(std::span<Wave> waves, const Progress& progress);
-  u64 run_slice(Wave& wave, u64 executed);
+  void schedule(std::span<Wave> waves, Turns turns, const Progress& progress);
+  u64 run_slice(Wave& wave, u64 length, u64 executed);
 
   Gpu& gpu_;
   const MemoryMap& memory_;
@@ -46,6 +48,7 @@ class ComputeUnit {
   const unsigned slot_;
   std::vector<Wave> waves_;
   std::vector<std::byte> lds_;
+  TextureUnit textures_;
   std::map<u64, std::shared_ptr<const Program>> jump_targets_;
   Work work_;
 };

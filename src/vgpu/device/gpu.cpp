@@ -30,6 +30,7 @@ Settings Settings::from_environment() {
   Settings settings;
   settings.budget = positive_variable("HALFWAVE_BUDGET", settings.budget);
   settings.threads = std::min<u64>(positive_variable("HALFWAVE_THREADS", support::usable_cores()), CPU_SETSIZE);
+  settings.interleave_seed = positive_variable("HALFWAVE_INTERLEAVE", 0);
   settings.profile_path = variable("HALFWAVE_PROFILE");
   return settings;
 }

@@ -7,23 +7,28 @@
 
 #include "vgpu/chips.h"
 #include "vgpu/device/code_cache.h"
+#include "vgpu/image/tiling.h"
 #include "vgpu/isa/bits.h"
 
 namespace halfwave::vgpu {
 
 struct Settings {
-  // Reads HALFWAVE_BUDGET, HALFWAVE_THREADS and HALFWAVE_PROFILE.
+  // Reads HALFWAVE_BUDGET, HALFWAVE_THREADS, HALFWAVE_INTERLEAVE and HALFWAVE_PROFILE.
   static Settings from_environment();
 
   u64 budget = 200'000'000;  // Instructions in one workgroup.
   unsigned threads = 1;
+  u64 interleave_seed = 0;  // Unless zero, the waves of a workgroup take short turns in a random order.
   std::string profile_path;
   std::chrono::milliseconds wait_limit{5000};  // For a packet that waits for memory.
 };
 
 struct Gpu {
-  Gpu(std::string_view name, Settings initial_settings)
-      : chip_name(name), chip(find_executed_chip(name)), settings(std::move(initial_settings)) {}
+  Gpu(std::string_view name, Settings initial_settings, const MemoryConfig& memory = {})
+      : chip_name(name),
+        chip(find_executed_chip(name)),
+        settings(std::move(initial_settings)),
+        tiling(chip ? chip->gfx : Gfx::Older, memory) {}
 
   const std::string chip_name;
   const Chip* const chip;  // Null if the chip only compiles.
@@ -31,6 +36,7 @@ struct Gpu {
   u64 timestamp_kilohertz = 100'000;
   bool has_long_dma = true;  // From GFX9
   CodeCache code;
+  Tiling tiling;
 };
 
 }  // namespace halfwave::vgpu

@@ -22,8 +22,6 @@ class ShRegisters {
   std::array<u32, 1024> values_{};
 };
 
-using Extent3 = std::array<u32, 3>;
-
 struct Launch {
   // `size` and `initiator` are those of the dispatch packet.
   Launch(Gfx gfx, const ShRegisters& registers, Extent3 size, u32 initiator);
@@ -47,6 +45,8 @@ struct Launch {
   std::array<bool, 3> passes_workgroup_id{};
   bool passes_workgroup_size;
   unsigned local_id_count;
+
+  u64 border_colours = 0;  // The address of their table.
 
   bool uses_scratch;
   u64 scratch_address;  // From GFX11. Earlier shaders add their wave's offset to an address of their own.

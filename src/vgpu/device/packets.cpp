@@ -49,7 +49,7 @@ constexpr PacketType kPacketTypes[] = {
     {0x68, "SET_CONFIG_REG", NoEffect},
     {0x69, "SET_CONTEXT_REG", NoEffect},
     {0x76, "SET_SH_REG", SetShRegisters},
-    {0x79, "SET_UCONFIG_REG", NoEffect},
+    {0x79, "SET_UCONFIG_REG", SetConfigRegisters},
     {0x7a, "SET_UCONFIG_REG_INDEX", NoEffect},
     {0x9b, "SET_SH_REG_INDEX", SetShRegisters},
     {0x9f, "LOAD_CONTEXT_REG_INDEX", NoEffect},
@@ -60,7 +60,7 @@ constexpr PacketType kPacketTypes[] = {
     {0xba, "SET_SH_REG_PAIRS", SetShRegisterPairs},
     {0xbb, "SET_SH_REG_PAIRS_PACKED", SetShRegisterPairsPacked},
     {0xbd, "SET_SH_REG_PAIRS_PACKED_N", SetShRegisterPairsPacked},
-    {0xbe, "SET_UCONFIG_REG_PAIRS", NoEffect},
+    {0xbe, "SET_UCONFIG_REG_PAIRS", SetConfigRegisterPairs},
     {0xef, "UPDATE_DB_SUMMARIZER_TIMEOUT", NoEffect},
 };
 

@@ -30,6 +30,8 @@ enum class PacketKind : u8 {
   SetShRegisters,
   SetShRegisterPairs,
   SetShRegisterPairsPacked,
+  SetConfigRegisters,
+  SetConfigRegisterPairs,
 };
 
 struct PacketType {

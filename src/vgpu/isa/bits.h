@@ -2,6 +2,7 @@
 // Integer names and bit fields, in the notation of AMD's ISA manuals.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -15,6 +16,8 @@ using i8 = std::int8_t;
 using i16 = std::int16_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;
+
+using Extent3 = std::array<u32, 3>;
 
 constexpr u64 low_mask(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 

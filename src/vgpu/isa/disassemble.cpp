@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "vgpu/isa/disassemble.h"
 
+#include <fmt/format.h>
+
 #include "vgpu/isa/operation.h"
 
 namespace halfwave::vgpu {
@@ -54,9 +56,19 @@ std::string dpp_text(const Dpp& dpp) {
                      dpp.bound_control ? " bound_ctrl:1" : "", fetch_inactive);
 }
 
+std::string image_text(const ImageFields& fields) {
+  std::string text = fmt::format(" address:{} dmask:{:#x}", fmt::join(fields.address_vgprs, ","), fields.components);
+  if (fields.dimension) text += fmt::format(" dim:{}", *fields.dimension);
+  if (fields.has_layer) text += " da";
+  if (fields.is_unnormalized) text += " unorm";
+  if (fields.has_16_bit_addresses) text += " a16";
+  if (fields.has_16_bit_data) text += " d16";
+  return fields.reports_residency ? text + " tfe" : text;
+}
+
 std::string modifier_text(const Instruction& instruction) {
   constexpr std::array kScales = {"", " mul:2", " mul:4", " div:2"};
-  std::string text;
+  std::string text = instruction.image ? image_text(*instruction.image) : "";
   if (instruction.indexed) text += " idxen";
   if (instruction.offset_in_vgpr) text += " offen";
   if (instruction.immediate != 0) text += fmt::format(" imm:{}", instruction.immediate);

@@ -5,13 +5,16 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "vgpu/isa/bits.h"
 #include "vgpu/isa/register_set.h"
 
 namespace halfwave::vgpu {
 
+struct Access;
 struct Instruction;
 struct Operation;
 struct Wave;
@@ -120,6 +123,23 @@ inline constexpr unsigned kSecondData = 2;    // LDS
 inline constexpr unsigned kScalarOffset = 2;  // Buffers and SMEM
 inline constexpr unsigned kBase = 3;          // A descriptor or an address in SGPRs
 
+// An image instruction has its data, sampler and descriptor at kData, kSampler and kBase.
+inline constexpr unsigned kSampler = 2;
+
+struct ImageFields {
+  // Before GFX10 the descriptor's type says how many there are, so the list goes on to the most that any type needs.
+  std::vector<u8> address_vgprs;
+  u8 components = 0;            // dmask
+  std::optional<u8> dimension;  // From GFX10, numbered like ImageType.
+  bool has_layer = false;       // Before GFX10.
+  bool is_unnormalized = false;
+  bool has_16_bit_addresses = false;
+  bool has_16_bit_gradients = false;
+  bool has_16_bit_data = false;
+  bool reports_residency = false;  // In one more VGPR.
+  const Access* atomic = nullptr;
+};
+
 struct Instruction {
   Handler execute = nullptr;
   const Operation* operation = nullptr;
@@ -145,6 +165,7 @@ struct Instruction {
   u64 address = 0;
   const Instruction* target = nullptr;  // Of a branch within the program.
   std::unique_ptr<Instruction> second;  // VOPD's Y half.
+  std::unique_ptr<ImageFields> image;
   std::string_view name;
   const char* refusal = nullptr;  // Why executing this loses the device.
 

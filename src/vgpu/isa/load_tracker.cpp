@@ -10,11 +10,14 @@
 namespace halfwave::vgpu {
 namespace {
 
+// From GFX11, a returning load may undo what the vector unit has written to its other lanes.
 // A selection uses only the source that it picks. A subgroup operation starts with one that runs in all lanes.
 u64 lanes_that_use(const RegisterSet& vgprs, const Instruction& instruction, const Wave& wave) {
   const auto names = [&](const Operand& operand) {
     return operand.kind == Operand::Kind::Vector && vgprs.contains(operand.index);
   };
+  const bool computes = instruction.category == Category::Valu;
+  if (computes && wave.gfx >= Gfx::V11 && vgprs.overlaps(instruction.written)) return ~u64{0};
   const bool is_selection =
       instruction.name.starts_with("v_cndmask") && instruction.dpp.kind == Dpp::Kind::None && !instruction.second;
   if (!is_selection || names(instruction.dst)) return wave.exec();
@@ -62,7 +65,7 @@ void LoadTracker::wait(Queue queue, unsigned allowed) {
 }
 
 void LoadTracker::clear() {
-  for (const Queue queue : {Queue::VectorMemory, Queue::Lds, Queue::ScalarMemory}) wait(queue, 0);
+  for (const Queue queue : {Queue::VectorMemory, Queue::Lds, Queue::ScalarMemory, Queue::Sampler}) wait(queue, 0);
 }
 
 void LoadTracker::check(const Instruction& instruction, const Wave& wave) const {

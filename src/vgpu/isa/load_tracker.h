@@ -9,7 +9,8 @@
 
 namespace halfwave::vgpu {
 
-enum class Queue : u8 { VectorMemory, Lds, ScalarMemory };
+// Only GFX12 counts samples apart from other loads.
+enum class Queue : u8 { VectorMemory, Lds, ScalarMemory, Sampler };
 
 class LoadTracker {
  public:
@@ -47,7 +48,7 @@ class LoadTracker {
 
   RegisterSet busy_;
   bool has_shared_destinations_ = false;
-  std::array<InFlight, 3> queues_;
+  std::array<InFlight, 4> queues_;
 };
 
 }  // namespace halfwave::vgpu

@@ -35,6 +35,7 @@ enum Trait : u32 {
   kBranches = 1 << 15,
   kNeverFallsThrough = 1 << 16,
   kMovesFloats = 1 << 17,  // It moves bits, yet takes abs and neg.
+  kMatrix = 1 << 18,       // WMMA. Its access gives the bytes of a factor.
 };
 
 // The data that a memory operation moves.

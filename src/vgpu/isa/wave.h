@@ -15,6 +15,8 @@
 
 namespace halfwave::vgpu {
 
+class TextureUnit;
+
 inline constexpr unsigned kMaxLanes = 64;
 
 // One VGPR. A 64-bit value lies in two consecutive rows.
@@ -39,6 +41,7 @@ struct Wave {
   LoadTracker loads;
 
   const MemoryMap* memory = nullptr;
+  TextureUnit* textures = nullptr;
   std::span<std::byte> lds;
 
   u64 pair(unsigned index) const { return join(sgprs[index], sgprs[index + 1]); }

@@ -76,23 +76,35 @@ drm_amdgpu_info_firmware firmware(const amdgpu_device& description, u32 type) {
   return type == AMDGPU_INFO_FW_GFX_MEC ? description.fw_gfx_mec : drm_amdgpu_info_firmware{};
 }
 
-// The dump is a list of register, instance and value. It leaves out tiling registers that compute never uses.
-void read_registers(const amdgpu_device& description, const drm_amdgpu_info& query) {
-  u32 wanted = query.read_mmr_reg.dword_offset;
-  for (u32& value : user_array<u32>(query.return_pointer, std::min(query.read_mmr_reg.count, query.return_size / 4))) {
+// The dump is a list of register, instance and value. It leaves out those that Mesa does not use on that chip.
+void read_registers(const amdgpu_device& description, u32 first, u32 instance, std::span<u32> values) {
+  for (u32 wanted = first; u32& value : values) {
     value = 0;
     for (u32 i = 0; i < description.mmr_reg_count; ++i) {
       const u32* entry = &description.mmr_regs[3 * i];
-      if (entry[0] == wanted && entry[1] == query.read_mmr_reg.instance) value = entry[2];
+      if (entry[0] == wanted && entry[1] == instance) value = entry[2];
     }
     ++wanted;
   }
 }
 
+MemoryConfig memory_config_of(const amdgpu_device& description) {
+  enum Register : u32 { kRamConfig = 0x9d8, kAddressConfig = 0x263e, kTileModes = 0x2644, kMacroTileModes = 0x2664 };
+  constexpr u32 kAllInstances = 0xffffffff;
+  MemoryConfig config = {.family = description.dev.family,
+                         .revision = description.dev.external_rev,
+                         .render_backends = description.dev.enabled_rb_pipes_mask};
+  read_registers(description, kAddressConfig, kAllInstances, {&config.address_config, 1});
+  read_registers(description, kRamConfig, kAllInstances, {&config.ram_config, 1});
+  read_registers(description, kTileModes, kAllInstances, config.tile_modes);
+  read_registers(description, kMacroTileModes, kAllInstances, config.macro_tile_modes);
+  return config;
+}
+
 }  // namespace
 
 Card::Card(const amdgpu_device& description)
-    : gpu(description.name, Settings::from_environment()), description_(description) {
+    : gpu(description.name, Settings::from_environment(), memory_config_of(description)), description_(description) {
   gpu.timestamp_kilohertz = description.dev.gpu_counter_freq;
   gpu.has_long_dma = description.hw_ip_gfx.hw_ip_version_major >= 9;
 }
@@ -126,7 +138,10 @@ void Card::answer(const drm_amdgpu_info& query) const {
     case AMDGPU_INFO_HW_IP_COUNT: return reply(query, u32{1});
     case AMDGPU_INFO_HW_IP_INFO: return reply(query, engine(description_, query.query_hw_ip.type));
     case AMDGPU_INFO_FW_VERSION: return reply(query, firmware(description_, query.query_fw.fw_type));
-    case AMDGPU_INFO_READ_MMR_REG: return read_registers(description_, query);
+    case AMDGPU_INFO_READ_MMR_REG:
+      return read_registers(
+          description_, query.read_mmr_reg.dword_offset, query.read_mmr_reg.instance,
+          user_array<u32>(query.return_pointer, std::min(query.read_mmr_reg.count, query.return_size / 4)));
     case AMDGPU_INFO_DEV_INFO: return reply(query, description_.dev);
     case AMDGPU_INFO_MEMORY: return reply(query, idle_heaps(heaps));
     case AMDGPU_INFO_VIDEO_CAPS: return reply(query, drm_amdgpu_info_video_caps{});

@@ -7,25 +7,6 @@
 namespace halfwave::vgpu {
 namespace {
 
-// Images are decoded only as far as their name and length.
-void decode_image(Decoder& decoder) {
-  const u32 word = decoder.word(0);
-  unsigned number = bits(word, 24, 18);
-  unsigned dwords = 2;
-  if (decoder.gfx >= Gfx::V12) {
-    number = bits(word, 21, 14);
-    dwords = 3;
-  } else if (decoder.gfx >= Gfx::V11) {
-    number = bits(word, 25, 18);
-    dwords += bit(word, 0);
-  } else if (decoder.gfx >= Gfx::V10) {
-    number |= bit(word, 0) << 7;
-    dwords += bits(word, 2, 1);
-  }
-  decoder.word(dwords - 1);
-  decoder.begin(Format::Mimg, number, Category::Vmem);
-}
-
 template <unsigned Dwords>
 void decode_graphics(Decoder& decoder) {
   decoder.word(Dwords - 1);

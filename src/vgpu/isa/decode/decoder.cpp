@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "vgpu/isa/decode/opcodes.h"
+#include "vgpu/isa/decode/rules.h"
 #include "vgpu/isa/fault.h"
 
 namespace halfwave::vgpu {
@@ -48,13 +49,6 @@ u64 widen_literal(u32 literal, Type type) {
   return type == Type::Int64 ? sign_extend(literal, 32) : literal;
 }
 
-const char* why_unimplemented(Format format, std::string_view name) {
-  if (format == Format::Mimg) return "image instructions are not supported";
-  if (name.empty()) return "unknown instruction";
-  if (name.starts_with("v_wmma") || name.starts_with("v_swmmac")) return "WMMA instructions are not supported";
-  return "this instruction is not implemented";
-}
-
 void insert(RegisterSet& set, const Operand& operand) {
   const bool is_vector = operand.kind == Operand::Kind::Vector;
   if (!is_vector && (operand.kind != Operand::Kind::Scalar || operand.index >= kScalarCount)) return;
@@ -95,7 +89,7 @@ const Operation& Decoder::begin(Format format, unsigned number, Category categor
   out.category = category;
   out.name = opcode.name;
   out.operation = opcode.operation ? opcode.operation : &kUnimplemented;
-  if (!opcode.operation) refuse(why_unimplemented(format, opcode.name));
+  if (!opcode.operation) refuse(opcode.name.empty() ? "unknown instruction" : "this instruction is not implemented");
   return *out.operation;
 }
 
@@ -107,6 +101,7 @@ Instruction Decoder::finish(u64 address) {
   out.address = address;
   if (!out.operation) out.operation = &kUnimplemented;
   if (out.name.empty()) out.immediate = word(0);
+  if (!out.refusal) out.refusal = why_illegal(out, gfx, lanes_, has_literal_);
   if (out.refusal) {
     out.execute = [](Wave&, const Instruction& refused) { throw Fault("{}", refused.refusal); };
     return std::move(out);

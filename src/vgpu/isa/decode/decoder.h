@@ -47,6 +47,7 @@ class Decoder {
   // The codes of an a * b + K or a * K + b, from those of its two encoded sources.
   static std::array<unsigned, 3> place_literal(const Operation& operation, std::array<unsigned, 3> codes);
 
+  unsigned lanes() const { return lanes_; }
   bool is_null(unsigned code) const { return gfx >= Gfx::V10 && code == (gfx >= Gfx::V11 ? 124 : 125); }
 
  private:
@@ -66,5 +67,6 @@ void decode_smem(Decoder& decoder);
 void decode_ds(Decoder& decoder);
 void decode_buffer(Decoder& decoder);
 void decode_flat(Decoder& decoder);
+void decode_image(Decoder& decoder);
 
 }  // namespace halfwave::vgpu

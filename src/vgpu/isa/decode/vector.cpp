@@ -191,6 +191,50 @@ void set_mixed_sources(Decoder& decoder, const Codes& codes, unsigned high_halve
   }
 }
 
+// neg and neg_hi negate the even and the odd factors. For C, neg_hi means abs.
+void decode_matrix(Decoder& decoder, unsigned op_sel, unsigned neg, unsigned neg_hi) {
+  constexpr unsigned kElements = 256;
+  const u32 word = decoder.word(0);
+  const u32 second = decoder.word(1);
+  Instruction& out = decoder.out;
+  const Operation& operation = *out.operation;
+  const bool gfx11 = decoder.gfx < Gfx::V12;
+  const unsigned width = width_of(operation.result);
+  const unsigned factor_dwords = (gfx11 ? 16 : kElements / decoder.lanes()) * operation.access.bytes / 4;
+  const unsigned sum_dwords = kElements / decoder.lanes() * (gfx11 ? 32 : width) / 32;
+
+  for (unsigned i = 0; i < 2; ++i) {
+    const unsigned code = bits(second, 9 * i + 8, 9 * i);
+    if (code < kFirstVgprCode) decoder.refuse("a matrix must be in VGPRs");
+    out.src[i] = decoder.vectors(code % kFirstVgprCode, factor_dwords);
+    out.src[i].select.neg = bit(neg, i);
+    out.src[i].high.neg = bit(neg_hi, i);
+  }
+  Operand& c = out.src[2];
+  const unsigned code = bits(second, 26, 18);
+  c = code >= kFirstVgprCode ? decoder.vectors(code - kFirstVgprCode, sum_dwords)
+                             : decoder.source(code, operation.result);
+  if (c.kind == Operand::Kind::Scalar || code == kLiteralCode)
+    decoder.refuse("C must be in VGPRs, or an inline constant");
+  const bool is_bf16 = operation.result == Type::Int16;
+  if (is_bf16) c.value >>= 16;
+  out.dst = decoder.vectors(bits(word, 7, 0), sum_dwords);
+  if (width == 16) {
+    c.select.pick_half(bit(op_sel, 2));
+    out.dst.select.pick_half(bit(op_sel, 2));
+  }
+  c.select.neg = bit(neg, 2);
+  c.select.abs = bit(neg_hi, 2);
+
+  out.clamp = bit(word, 15);
+  const unsigned may_negate = operation.access.bytes == 2 ? 0b111 : operation.has(kSaturates) ? 0 : 0b100;
+  const unsigned may_select = gfx11 && width == 16 && code >= kFirstVgprCode ? 0b100 : 0;
+  if (((neg | neg_hi) & ~may_negate) != 0 || (op_sel & ~may_select) != 0 || bit(out.variant, 2) ||
+      (out.clamp && !operation.has(kSaturates))) {
+    decoder.refuse("this modifier is not implemented for WMMA");
+  }
+}
+
 void decode_dual_half(Decoder& decoder, unsigned number, unsigned dst, u32 sources) {
   const Operation& operation = decoder.begin(Format::Vopd, number, Category::Valu);
   const Codes codes = {bits(sources, 8, 0), kFirstVgprCode + bits(sources, 16, 9), kVcc};
@@ -273,6 +317,7 @@ void decode_vop3p(Decoder& decoder) {
   const unsigned neg_hi = bits(word, 10, 8);
   unsigned neg = bits(second, 31, 29);
   if (operation.has(kNegIsVariant)) out.variant = std::exchange(neg, 0);
+  if (operation.has(kMatrix)) return decode_matrix(decoder, op_sel, neg, neg_hi);
 
   const Codes codes = take_long_sources(decoder);
   set_destination(decoder, bits(word, 7, 0), operation.has(kWritesHighHalf));

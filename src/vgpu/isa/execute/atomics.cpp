@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "vgpu/isa/execute/transfer.h"
 #include "vgpu/isa/float/exact.h"
 #include "vgpu/isa/float/min_max.h"
 
@@ -109,6 +110,15 @@ u64 apply_atomic(const Access& access, std::byte* location, u64 data, u64 second
 }
 
 // ThreadSanitizer does not understand a bare fence.
+void run_atomic(Wave& wave, const Instruction& instruction, const Access& access, unsigned lane,
+                std::optional<u64> address) {
+  const unsigned data = instruction.src[kData].index;
+  std::byte* location = address ? wave.memory->locate_atomic(*address, access.bytes) : nullptr;
+  const u64 first = read_wide(wave, data, access.data_dwords, lane);
+  const u64 second = read_wide(wave, data + access.data_dwords, access.second_dwords, lane);
+  write_wide(wave, instruction.dst, lane, location ? apply_atomic(access, location, first, second) : 0);
+}
+
 void full_fence() {
   static std::atomic<unsigned> fences;
   ++fences;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "vgpu/isa/operation.h"
@@ -25,6 +26,10 @@ Access access_of(const Atomic& atomic, bool returns);
 
 // Returns the old value. Workgroups on other cores may be using the same location.
 u64 apply_atomic(const Access& access, std::byte* location, u64 data, u64 second);
+
+// One lane of an instruction with its data at kData. Without an address it only returns zero.
+void run_atomic(Wave& wave, const Instruction& instruction, const Access& access, unsigned lane,
+                std::optional<u64> address);
 
 void full_fence();
 

@@ -16,12 +16,14 @@ Catalogue::Catalogue() {
   add_conversions(*this);
   add_comparisons(*this);
   add_dot_products(*this);
+  add_matrix_operations(*this);
   add_derived_operations(*this);
   add_cross_lane_operations(*this);
   add_scalar_operations(*this);
   add_control_operations(*this);
   add_scalar_memory_operations(*this);
   add_vector_memory_operations(*this);
+  add_image_operations(*this);
   add_lds_operations(*this);
 }
 

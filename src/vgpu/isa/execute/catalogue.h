@@ -35,12 +35,14 @@ void add_float_functions(Catalogue& catalogue);
 void add_conversions(Catalogue& catalogue);
 void add_comparisons(Catalogue& catalogue);
 void add_dot_products(Catalogue& catalogue);
+void add_matrix_operations(Catalogue& catalogue);
 void add_derived_operations(Catalogue& catalogue);
 void add_cross_lane_operations(Catalogue& catalogue);
 void add_scalar_operations(Catalogue& catalogue);
 void add_control_operations(Catalogue& catalogue);
 void add_scalar_memory_operations(Catalogue& catalogue);
 void add_vector_memory_operations(Catalogue& catalogue);
+void add_image_operations(Catalogue& catalogue);
 void add_lds_operations(Catalogue& catalogue);
 
 }  // namespace halfwave::vgpu

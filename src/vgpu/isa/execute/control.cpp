@@ -91,6 +91,7 @@ void add_waits(Catalogue& catalogue) {
   catalogue.add("s_waitcnt", {wait_combined});
   catalogue.add("s_wait_idle", {[](Wave& wave, const Instruction&) { wave.loads.clear(); }});
   catalogue.add("s_wait_loadcnt", {wait_single<Queue::VectorMemory>});
+  catalogue.add("s_wait_samplecnt", {wait_single<Queue::Sampler>});
   catalogue.add("s_wait_kmcnt", {wait_single<Queue::ScalarMemory>});
   catalogue.add("s_wait_dscnt s_wait_storecnt_dscnt", {wait_single<Queue::Lds>});
   catalogue.add("s_wait_storecnt", {wait_for_stores});
@@ -205,7 +206,7 @@ void add_control_operations(Catalogue& catalogue) {
   // These only steer timing, or wait for units that compute on buffers never uses.
   catalogue.add(
       "s_nop s_clause s_delay_alu s_waitcnt_depctr s_inst_prefetch s_setprio s_icache_inv s_wait_expcnt "
-      "s_wait_samplecnt s_wait_bvhcnt",
+      "s_wait_bvhcnt",
       {[](Wave&, const Instruction&) {}});
 }
 

@@ -3,7 +3,7 @@
 #include "vgpu/isa/execute/catalogue.h"
 #include "vgpu/isa/execute/integer.h"
 #include "vgpu/isa/execute/lanes.h"
-#include "vgpu/isa/float/dot2.h"
+#include "vgpu/isa/float/dot_unit.h"
 #include "vgpu/isa/float/float8.h"
 #include "vgpu/isa/float/nearest.h"
 
@@ -31,14 +31,13 @@ Sum integer_dot(u32 a, u32 b, Sum c, Env env) {
   return choose<u32>(env.clamp, saturate_to<Sum>(total), total);
 }
 
-// No captures exist, so the sum is rounded once. The products add up exactly in a double.
 F32 float8_dot(u32 a, u32 b, F32 c, Env env) {
-  const auto element = [&](u32 word, unsigned source, unsigned low) {
-    return as_double(from_float8(bit(env.parameter, source) ? Float8::E5M2 : Float8::E4M3, word >> low));
+  const auto factors = [&](u32 word, unsigned source) {
+    const Float8 kind = bit(env.parameter, source) ? Float8::E5M2 : Float8::E4M3;
+    return std::array{dot::factor_of(kind, word), dot::factor_of(kind, word >> 8), dot::factor_of(kind, word >> 16),
+                      dot::factor_of(kind, word >> 24)};
   };
-  double products = 0;
-  for (unsigned low = 0; low < 32; low += 8) products += element(a, 0, low) * element(b, 1, low);
-  return round_to<F32>(sum_rounded_to_odd(products, as_double(c), Rounding::Nearest), Rounding::Nearest);
+  return dot::Unit<F32, false, 4, 4>::add(factors(a, 0), factors(b, 1), c, env.mode);
 }
 
 void add_integer_dots(Catalogue& catalogue) {
@@ -55,24 +54,47 @@ void add_integer_dots(Catalogue& catalogue) {
   catalogue.add("v_dot8_u32_u4", each_lane<integer_dot<4, u32>>().with(kSaturates));
 }
 
+template <typename F, bool Gfx11>
+constexpr std::array<dot::Factor, 2> factors_of(u32 pair) {
+  return {dot::factor_of<F, Gfx11>(pair), dot::factor_of<F, Gfx11>(pair >> 16)};
+}
+
+template <typename R, typename F>
+R on_dot_unit(u32 a, u32 b, R c, Env env) {
+  return env.gfx < Gfx::V12
+             ? dot::Unit<R, true, 2>::add(factors_of<F, true>(a), factors_of<F, true>(b), c, env.mode)
+             : dot::Unit<R, false, 2>::add(factors_of<F, false>(a), factors_of<F, false>(b), c, env.mode);
+}
+
 template <typename R>
 R f16_dot(F16Pair a, F16Pair b, R c, Env env) {
-  return dot2::on_fixed_point_unit<R, F16>(a.bits, b.bits, c, env.gfx);
+  return on_dot_unit<R, F16>(a.bits, b.bits, c, env);
 }
 
 template <typename R>
 R bf16_dot(u32 a, u32 b, R c, Env env) {
-  return dot2::on_fixed_point_unit<R, Bf16>(a, b, c, env.gfx);
+  return on_dot_unit<R, Bf16>(a, b, c, env);
 }
 
+// As in nearest.h, a NaN asks for the exact path.
 template <bool Gfx11>
 F32 finite_f16_dot(F16Pair a, F16Pair b, F32 c) {
-  return dot2::of_finite_inputs<Gfx11>(a.bits, b.bits, c);
+  using Unit = dot::Unit<F32, Gfx11, 2>;
+  const auto x = factors_of<F16, Gfx11>(a.bits), y = factors_of<F16, Gfx11>(b.bits);
+  const F32 sum = Unit::bits_of(Unit::add_numbers({x[0] * y[0], x[1] * y[1]}, Unit::accumulator(c)));
+  return {sum.bits | all_ones_if(sum.magnitude() >= F32::kInfinity)};
+}
+
+// Nobody has published captures of the older chips, so they follow the manual: two fused steps.
+template <F32 (*Fma)(F32, F32, F32, Env)>
+F32 in_two_steps(u32 a, u32 b, F32 c, Env env) {
+  const Env fixed = env.with_mode(kModeRounding | kModeDenormals, 0);
+  return Fma(widen(high_half(a)), widen(high_half(b)), Fma(widen(low_half(a)), widen(low_half(b)), c, fixed), fixed);
 }
 
 void run_f16_dot_to_f32(const LaneJob& job) {
   static const std::array kernels = {
-      nearest_or_exact<dot2::in_two_steps<nearest::fma_f32>, dot2::in_two_steps<fma<F32>>>().lanes,
+      nearest_or_exact<in_two_steps<nearest::fma_f32>, in_two_steps<fma<F32>>>().lanes,
       nearest_or_exact<finite_f16_dot<true>, f16_dot<F32>>().lanes,
       nearest_or_exact<finite_f16_dot<false>, f16_dot<F32>>().lanes,
   };
@@ -86,7 +108,6 @@ void add_float_dots(Catalogue& catalogue) {
   catalogue.add("v_dot2_f16_f16", each_lane<f16_dot<F16>>());
   catalogue.add("v_dot2_f32_bf16", each_lane<bf16_dot<F32>>());
   catalogue.add("v_dot2_bf16_bf16", each_lane<bf16_dot<Bf16>>());
-  constexpr std::array kFloat8Pairs = {"fp8_fp8", "bf8_fp8", "fp8_bf8", "bf8_bf8"};
   for (u32 kinds = 0; kinds < kFloat8Pairs.size(); ++kinds) {
     catalogue.add("v_dot4_f32_*", kFloat8Pairs[kinds], each_lane<float8_dot>().with_parameter(kinds));
   }

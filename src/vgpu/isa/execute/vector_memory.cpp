@@ -2,10 +2,10 @@
 // Buffer, global and scratch instructions.
 #include <fmt/core.h>
 
+#include "vgpu/image/format.h"
 #include "vgpu/isa/execute/atomics.h"
 #include "vgpu/isa/execute/buffer.h"
 #include "vgpu/isa/execute/catalogue.h"
-#include "vgpu/isa/execute/texel.h"
 #include "vgpu/isa/execute/transfer.h"
 
 namespace halfwave::vgpu {
@@ -23,22 +23,13 @@ Transfer transfer_of(Wave& wave, const Instruction& instruction) {
   return {instruction.operation->access, &wave.vgprs[registers.index], wave.exec()};
 }
 
-void run_atomic(Wave& wave, const Instruction& instruction, unsigned lane, std::optional<u64> address) {
-  const Access& access = instruction.operation->access;
-  const unsigned data = instruction.src[kData].index;
-  std::byte* location = address ? wave.memory->locate_atomic(*address, access.bytes) : nullptr;
-  const u64 first = read_wide(wave, data, access.data_dwords, lane);
-  const u64 second = read_wide(wave, data + access.data_dwords, access.second_dwords, lane);
-  write_wide(wave, instruction.dst, lane, location ? apply_atomic(access, location, first, second) : 0);
-}
-
 // address_of(lane, byte, size) locates one dword of a lane's data. Out of bounds, loads give zero and stores vanish.
 template <typename AddressOf>
 void access_each_lane(Wave& wave, const Instruction& instruction, AddressOf address_of) {
   const Transfer transfer = transfer_of(wave, instruction);
   for (const unsigned lane : SetBits(transfer.lanes)) {
     if (transfer.access.atomic) {
-      run_atomic(wave, instruction, lane, address_of(lane, 0, transfer.access.bytes));
+      run_atomic(wave, instruction, transfer.access, lane, address_of(lane, 0, transfer.access.bytes));
       continue;
     }
     // A load may overwrite its own address.
@@ -92,7 +83,7 @@ void access_texels(Wave& wave, const Instruction& instruction) {
   const BufferLanes lanes(wave, instruction);
   const TexelFormat format = instruction.format == Format::Mtbuf
                                  ? TexelFormat::of_instruction(wave.gfx, instruction.variant)
-                                 : TexelFormat(wave.gfx, buffer.format_word());
+                                 : TexelFormat::of_buffer(wave.gfx, buffer.format_word());
   const Transfer transfer = transfer_of(wave, instruction);
   const bool d16 = transfer.access.half != Access::Half::None;
 
@@ -100,20 +91,35 @@ void access_texels(Wave& wave, const Instruction& instruction) {
     return transfer.access.half == Access::Half::High ? 16 : 16 * (component % 2);
   };
   count_access(wave, instruction);
+  const unsigned count = instruction.operation->parameter;
+  const auto vgpr_of = [&](unsigned component, unsigned lane) -> u32& {
+    return transfer.rows[d16 ? component / 2 : component][lane];
+  };
+  Texels texels{};
   for (const unsigned lane : SetBits(transfer.lanes)) {
     const std::optional<u64> address = buffer.address_of(lanes.position(lane, 0), format.bytes());
-    TexelFormat::Bytes bytes{};
-    if (address && !transfer.stores()) wave.memory->read(*address, bytes.data(), format.bytes());
-    TexelFormat::Components components = format.unpack(bytes);
-    for (unsigned i = 0; i < instruction.operation->parameter; ++i) {
-      u32& vgpr = transfer.rows[d16 ? i / 2 : i][lane];
-      if (transfer.stores()) {
-        components[i] = d16 ? format.widen((vgpr >> half_of(i)) & 0xffff) : vgpr;
-      } else {
-        vgpr = d16 ? (vgpr & ~(0xffffU << half_of(i))) | format.narrow(components[i]) << half_of(i) : components[i];
-      }
+    if (!address) continue;
+    Texel texel{};
+    if (transfer.stores()) {
+      for (unsigned i = 0; i < count; ++i)
+        texel[i] = d16 ? format.widen((vgpr_of(i, lane) >> half_of(i)) & 0xffff) : vgpr_of(i, lane);
+      // The components that the instruction leaves out.
+      std::fill(texel.begin() + count, texel.end(), wave.gfx >= Gfx::V12 ? texel[0] : 0);
+      wave.memory->write(*address, format.encode(texel).data(), format.bytes());
+    } else {
+      wave.memory->read(*address, texel.data(), format.bytes());
+      for (unsigned i = 0; i < 4; ++i) texels[i][lane] = texel[i];
     }
-    if (address && transfer.stores()) wave.memory->write(*address, format.pack(components).data(), format.bytes());
+  }
+  if (transfer.stores()) return;
+
+  format.decode(texels, transfer.lanes, kZeros, kZeros);
+  format.select(texels);
+  for (const unsigned lane : SetBits(transfer.lanes)) {
+    for (unsigned i = 0; i < count; ++i) {
+      u32& vgpr = vgpr_of(i, lane);
+      vgpr = d16 ? (vgpr & ~(0xffffU << half_of(i))) | format.narrow(texels[i][lane]) << half_of(i) : texels[i][lane];
+    }
   }
 }
 

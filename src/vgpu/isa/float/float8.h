@@ -2,11 +2,16 @@
 // GFX12's 8-bit floats, as the Open Compute Project defines them. E4M3 has no infinity, and one NaN of each sign.
 #pragma once
 
+#include <array>
+
 #include "vgpu/isa/float/exact.h"
 
 namespace halfwave::vgpu {
 
 enum class Float8 { E4M3, E5M2 };
+
+// How instructions name the formats of two sources. A bit of the index is set for each that is E5M2.
+inline constexpr std::array kFloat8Pairs = {"fp8_fp8", "bf8_fp8", "fp8_bf8", "bf8_bf8"};
 
 using E4m3 = Float<4, 3>;
 using E5m2 = Float<5, 2>;
