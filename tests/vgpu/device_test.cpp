@@ -72,12 +72,13 @@ class Machine {
   }
 
   std::string run_code(Words code, u32 threads, u32 workgroups, u32 initiator = 0) {
+    constexpr u32 kEnable = 1;
     constexpr u32 kArgumentsAndLds = 2 << 1 | 1 << 7 | 1 << 10 | 1 << 15;
     space_.unmap(kCode, kData - kCode);
     space_.map(region_over(kCode, code, false));
     return submit(set_registers(0xb81c, {threads, 1, 1}) + set_registers(0xb830, {kCode >> 8, 0}) +
                   set_registers(0xb848, {vgprs / 4 - 1, kArgumentsAndLds}) + set_registers(0xb900, {kData, 0}) +
-                  packet(kDispatch, {workgroups, 1, 1, initiator}));
+                  packet(kDispatch, {workgroups, 1, 1, initiator ^ kEnable}));
   }
 
   std::string run(std::string_view source, u32 threads = 64, u32 workgroups = 1, u32 initiator = 0) {
@@ -192,6 +193,14 @@ TEST(Dispatch, OtherFaults) {
   EXPECT_THAT(Machine().run("", 2048), HasSubstr("over 1024 threads"));
   EXPECT_THAT(Machine("bonaire").submit(packet(kDispatch, {1, 1, 1, 0})),
               HasSubstr("bonaire compiles shaders, but does not execute"));
+}
+
+TEST(Dispatch, UnknownSettingsFailByName) {
+  EXPECT_THAT(Machine().run("", 64, 1, 1), HasSubstr("COMPUTE_SHADER_EN"));
+  EXPECT_THAT(Machine().run("", 64, 1, 1 << 3), HasSubstr("ordered append"));
+  EXPECT_THAT(Machine("gfx1201").run("", 64, 1, 1 << 18), HasSubstr("INTERLEAVE_2D_EN"));
+  EXPECT_THAT(Machine().submit(set_registers(0xb84c, {1 << 6}) + packet(kDispatch, {1, 1, 1, 1})),
+              HasSubstr("trap handler"));
 }
 
 TEST(Packets, WriteFillAndCopy) {

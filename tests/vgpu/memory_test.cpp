@@ -155,6 +155,12 @@ TEST(Faults, WhatIsNotImplementedFailsByName) {
   EXPECT_EQ(fault_of("navi21", "s_branch past; v_div_fixup_f32 v0, v1, v2, v3; past:"), "");
 }
 
+TEST(Faults, AnUnknownDescriptorFailsOnlyIfALaneUsesIt) {
+  const std::string load = "s_bitset1_b32 s3, 18; buffer_load_b32 v4, v1, s[0:3], null offen";
+  EXPECT_THAT(fault_of("gfx1201", load), HasSubstr("descriptor that ends in 0x30040000"));
+  EXPECT_EQ(fault_of("gfx1201", "s_mov_b64 exec, 0;" + load), "");
+}
+
 // llvm-mc refuses to assemble these too.
 TEST(Faults, IllegalCodeIsRefused) {
   // v_fma_f32 v0, s0, s1, s2, and then with v2 in place of s2.

@@ -45,6 +45,22 @@ u32 initial_mode(Gfx gfx, u32 resource1) {
   return mode;
 }
 
+void refuse_unknown_settings(Gfx gfx, u32 resource1, u32 resource2, u32 initiator) {
+  const auto refuse_if = [](u32 is_set, const char* what) {
+    if (is_set != 0) throw Fault("a dispatch with {} is not implemented", what);
+  };
+  refuse_if(bit(resource1, 20) || bit(resource1, 22), "PRIV or DEBUG_MODE");
+  refuse_if(bit(resource2, 6), gfx >= Gfx::V12 ? "DYNAMIC_VGPR" : "a trap handler");
+  refuse_if(bits(resource2, 14, 13) | bits(resource2, 30, 24), "exceptions");
+  refuse_if(bit(resource2, 31) && gfx < Gfx::V12, "SKIP_USGPR0");
+  refuse_if(bits(resource2, 5, 1) > kMaxUserData, "over 16 user SGPRs");
+  refuse_if(!bit(initiator, 0), "COMPUTE_SHADER_EN clear");
+  refuse_if(bit(initiator, 3), "ordered append");
+  refuse_if(bit(initiator, 14), "RESTORE");
+  refuse_if(bit(initiator, 16), "a task shader");
+  refuse_if(bit(initiator, 18), "INTERLEAVE_2D_EN");
+}
+
 }  // namespace
 
 void ShRegisters::set(u32 index, u32 value) {
@@ -61,9 +77,9 @@ Launch::Launch(Gfx gfx, const ShRegisters& registers, Extent3 size, u32 initiato
   mode = initial_mode(gfx, resource1);
 
   const u32 resource2 = registers.at(kResource2);
+  refuse_unknown_settings(gfx, resource1, resource2, initiator);
   uses_scratch = bit(resource2, 0);
-  for (u32 i = 0; i < std::min(bits(resource2, 5, 1), kMaxUserData); ++i)
-    user_data.push_back(registers.at(kUserData + 4 * i));
+  for (u32 i = 0; i < bits(resource2, 5, 1); ++i) user_data.push_back(registers.at(kUserData + 4 * i));
   for (unsigned axis = 0; axis < 3; ++axis) passes_workgroup_id[axis] = bit(resource2, 7 + axis);
   passes_workgroup_size = bit(resource2, 10);
   local_id_count = std::min(bits(resource2, 12, 11) + 1, 3U);

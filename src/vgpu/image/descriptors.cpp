@@ -71,6 +71,8 @@ void ImageView::read_gfx8_or_gfx9(Gfx gfx, const Words& words) {
 
 void ImageView::read_from_gfx10(Gfx gfx, const Words& words) {
   const bool gfx12 = gfx >= Gfx::V12;
+  if (bit(words[5], 23) || (!gfx12 && bit(words[5], 26)))
+    throw Fault("CORNER_SAMPLES and PRT_DEFAULT are not implemented");
   surface.extent = {(bits(words[2], gfx12 ? 13 : 11, 0) << 2 | bits(words[1], 31, 30)) + 1,
                     bits(words[2], gfx12 ? 29 : 27, 14) + 1, 1};
   surface.rounds_levels_up = gfx12 && bit(words[3], 12);
@@ -134,8 +136,9 @@ Sampler::Sampler(Gfx gfx, std::span<const u32, 4> words)
 
   constexpr u32 kRoundsOrConvertsOtherwise = 1 << 19 | 1 << 20;
   const bool has_second_bias_or_own_z_filter = bits(words[2], 19, 14) != 0 || bits(words[2], 25, 24) != 0;
-  if ((words[0] & kRoundsOrConvertsOtherwise) != 0 || has_second_bias_or_own_z_filter || bit(words[2], 28) ||
-      reduction > Reduction::Maximum || levels > Levels::Blend) {
+  const bool skips_srgb = gfx >= Gfx::V10 ? bit(words[0], 31) : bit(words[3], 12);
+  if (skips_srgb || (words[0] & kRoundsOrConvertsOtherwise) != 0 || has_second_bias_or_own_z_filter ||
+      bit(words[2], 28) || reduction > Reduction::Maximum || levels > Levels::Blend) {
     throw Fault("the sampler has a setting that is not implemented");
   }
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "vgpu/isa/execute/buffer.h"
 
+#include "vgpu/isa/fault.h"
+
 namespace halfwave::vgpu {
 
 Buffer::Buffer(const Wave& wave, const Operand& descriptor)
@@ -34,6 +36,7 @@ bool Buffer::in_bounds(const Position& position, u32 index, u64 byte_offset, uns
 }
 
 std::optional<u64> Buffer::address_of(const Position& position, unsigned bytes) const {
+  if (!is_known()) throw Fault("a buffer descriptor that ends in {:#010x} is not implemented", format_word_);
   const u32 index = position.index + (adds_lane_ ? position.lane : 0);
   u64 byte_offset = u64{index} * stride_ + position.offset;
   if (interleaves(position)) {

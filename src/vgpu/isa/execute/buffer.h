@@ -19,7 +19,9 @@ class Buffer {
   u64 scalar_size() const { return gfx_ == Gfx::V8 || stride_ == 0 ? records_ : u64{records_} * stride_; }
 
   // Whether an offset alone decides both the address and the bounds, which are then scalar_size().
-  bool is_raw() const { return bounds_ == Bounds::Raw && stride_ == 0 && element_bytes_ == 0 && !adds_lane_; }
+  bool is_raw() const {
+    return bounds_ == Bounds::Raw && stride_ == 0 && element_bytes_ == 0 && !adds_lane_ && is_known();
+  }
 
   struct Position {
     unsigned lane;
@@ -38,6 +40,12 @@ class Buffer {
   // ACO's descriptor for a shader's constant tables is a sign-extended address, so its stride and swizzle bits are
   // all set. Cards read those tables in order, so an access without any index must ignore them.
   bool interleaves(const Position& position) const { return element_bytes_ != 0 && (position.indexed || adds_lane_); }
+  // Not with another type, GFX9's USER_VM_ENABLE or GFX12's STRIDE_SCALE.
+  bool is_known() const {
+    const u32 own_field = gfx_ == Gfx::V9 ? bit(format_word_, 19) : gfx_ >= Gfx::V12 ? bits(format_word_, 19, 18) : 0;
+    return (bits(format_word_, 31, 30) | own_field) == 0;
+  }
+
   bool in_bounds(const Position& position, u32 index, u64 byte_offset, unsigned bytes) const;
 
   Gfx gfx_;

@@ -203,7 +203,7 @@ void add_control_operations(Catalogue& catalogue) {
   add_waits(catalogue);
   add_barriers(catalogue);
   add_registers(catalogue);
-  // These only steer timing, or wait for units that compute on buffers never uses.
+  // These only steer timing, or wait for units that compute never uses.
   catalogue.add(
       "s_nop s_clause s_delay_alu s_waitcnt_depctr s_inst_prefetch s_setprio s_icache_inv s_wait_expcnt "
       "s_wait_bvhcnt",
