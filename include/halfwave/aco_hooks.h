@@ -5,6 +5,7 @@
 #pragma once
 
 struct nir_alu_instr;
+struct nir_block;
 
 namespace aco {
 struct Instruction;
@@ -16,6 +17,8 @@ namespace halfwave {
 
 // Whether the result lives in a VGPR even when it is uniform.
 bool needs_vgpr(const nir_alu_instr* alu);
+
+void begin_block(aco::isel_context* ctx, const nir_block* block);
 
 // Returns false to leave the instruction to ACO.
 bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu);

@@ -19,6 +19,7 @@ struct ac_compiler_info;
 struct glsl_type;
 struct nir_builder;
 struct nir_def;
+struct nir_loop;
 struct nir_shader;
 
 /* The mode and debug settings of one VkInstance. */
@@ -76,10 +77,17 @@ struct halfwave_stage {
   bool optimize;
 };
 
-/* The three points of radv_postprocess_nir at which our passes run. */
+/* Before RADV last unrolls the loops of a compute shader. */
+void halfwave_before_unrolling(const struct halfwave_options* options, struct nir_shader* nir, bool optimize);
+
+/* The four points of radv_postprocess_nir at which our passes run. */
 void halfwave_before_algebraic(const struct halfwave_stage* stage);
 void halfwave_after_algebraic(const struct halfwave_stage* stage);
 void halfwave_after_vectorize(const struct halfwave_stage* stage);
+void halfwave_after_moves(const struct halfwave_stage* stage);
+
+/* The one call the other way: nir_opt_loop's rotation, without its test of profit. It leaves register intrinsics. */
+bool nir_loop_peel_initial_break(struct nir_loop* loop);
 
 #ifdef __cplusplus
 }

@@ -3,15 +3,12 @@
 #include "compiler/nir_pass.h"
 
 namespace halfwave {
-namespace {
 
 SourceLine source_line(const nir_instr* instr) {
   if (!instr->has_debug_info) return {};
   const nir_instr_debug_info* debug = nir_instr_get_debug_info(const_cast<nir_instr*>(instr));
   return {debug->filename ? debug->filename : "", debug->line};
 }
-
-}  // namespace
 
 void PassContext::made(Rule rule, const nir_instr* instr) const {
   if (explains()) settings.remarks->made(rule, source_line(instr));

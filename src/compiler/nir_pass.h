@@ -12,6 +12,8 @@
 
 namespace halfwave {
 
+SourceLine source_line(const nir_instr* instr);
+
 struct PassContext {
   const Settings& settings;
   const Chip& chip;
@@ -31,7 +33,7 @@ struct PassContext {
   }
 };
 
-// A pass returns whether it changed anything. It leaves the control flow alone.
+// A pass returns whether it changed anything. One that changes the control flow invalidates the metadata itself.
 using PassFunction = bool (*)(const PassContext&);
 
 }  // namespace halfwave

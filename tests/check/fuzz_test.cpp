@@ -18,8 +18,9 @@ constexpr uint64_t kSeeds = 300;
 
 TEST(Generator, WritesValidShadersThatUseEveryOperation) {
   std::set<Op> seen;
-  for (uint64_t seed = 0; seed < 2 * kSeeds; seed++) {
-    const Program program = seed % 2 ? generate_program(seed) : generate_ordinary_program(seed);
+  for (uint64_t seed = 0; seed < 3 * kSeeds; seed++) {
+    const Program program =
+        std::array{generate_ordinary_program, generate_program, generate_memory_program}[seed % 3](seed, {});
     ASSERT_EQ(why_malformed(program), std::nullopt) << "seed " << seed;
     ASSERT_TRUE(parse_program(to_text(program)) == program) << "seed " << seed;
     ASSERT_NO_THROW(vulkan::validate_spirv(vulkan::assemble_spirv(to_spirv_assembly(program)))) << "seed " << seed;
@@ -33,6 +34,14 @@ TEST(Generator, FollowsItsSeed) {
   EXPECT_FALSE(generate_program(5) == generate_program(6));
   EXPECT_TRUE(generate_ordinary_program(5) == generate_ordinary_program(5));
   EXPECT_FALSE(generate_ordinary_program(5) == generate_ordinary_program(6));
+}
+
+TEST(Generator, KeepsMemoryProgramsPredictable) {
+  for (uint64_t seed = 0; seed < kSeeds / 3; seed++) {
+    const Program program = generate_memory_program(seed, {.robustness = seed % 2 == 0});
+    EXPECT_TRUE(seed % 2 == 0 || !program.is_robust) << "seed " << seed;
+    EXPECT_TRUE(evaluate(program, draw_inputs(program), {}).has_value()) << "seed " << seed;
+  }
 }
 
 TEST(Generator, KeepsToTheDevicesFeatures) {

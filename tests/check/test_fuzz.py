@@ -42,6 +42,12 @@ def test_lavapipe_agrees_on_ordinary_programs(halfwave):
     assert int(re.search(r"Also run on llvmpipe: (\d+)", text)[1]) >= 40
 
 
+def test_lavapipe_agrees_on_loops_over_memory(halfwave):
+    text = halfwave("fuzz", "--gpu", "navi31", "--kind", "memory", "--also", "llvmpipe", "--count", 40).stdout
+    assert "40 shaders ran, 0 failed" in text
+    assert int(re.search(r"Also run on llvmpipe: (\d+)", text)[1]) >= 10
+
+
 @pytest.mark.parametrize("debug", ["", "eager"])
 def test_earlier_faults_stay_fixed(halfwave, validators, debug):
     text = halfwave("fuzz", "--gpu", "all", *REGRESSIONS, env=validators | {"HALFWAVE_DEBUG": debug}).stdout

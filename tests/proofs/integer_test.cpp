@@ -21,6 +21,38 @@ TEST(Bytes, EveryOperation) {
   }
 }
 
+constexpr float kBias = 12582912;
+
+Source dot_of_bytes(nir_op op, unsigned length, bool starts_from_a_float) {
+  return [=](Program& p) {
+    nir_def* sum = starts_from_a_float ? nir_imm_float(p, kBias) : nir_imm_int(p, 0);
+    nir_def* a = nir_ior_imm(p, p.input(32), 0x7e7e7e7e);
+    for (unsigned i = 0; i < length; i++)
+      sum = nir_build_alu3(p, op, a, nir_imm_int(p, op == nir_op_sdot_4x8_iadd ? 0x80808080 : ~0U), sum);
+    p.output(starts_from_a_float ? nir_fadd_imm(p, sum, -kBias) : nir_i2f32(p, sum));
+  };
+}
+
+// On bytes near their limits. The next test covers every sum.
+TEST(Dots, StartFromAFloatsBits) {
+  Conditions conditions = kStrict;
+  conditions.chip = "navi31";
+  EXPECT_TRUE(is_proven({Rule::DotFromFloat}, conditions, dot_of_bytes(nir_op_sdot_4x8_iadd, 4, false)));
+  EXPECT_TRUE(needs_its_guard(Rule::DotFromFloat, conditions, dot_of_bytes(nir_op_udot_4x8_uadd, 17, false),
+                              dot_of_bytes(nir_op_udot_4x8_uadd, 17, true)));
+}
+
+TEST(Dots, AFloatsBitsCountUpTo22Bits) {
+  const auto converted = [](unsigned bits, bool through_bits) -> Source {
+    return [=](Program& p) {
+      nir_def* sum = nir_ishr_imm(p, p.input(32), 32 - bits);
+      p.output(through_bits ? nir_fadd_imm(p, nir_iadd(p, sum, nir_imm_float(p, kBias)), -kBias) : nir_i2f32(p, sum));
+    };
+  };
+  EXPECT_FALSE(differ(kStrict, converted(23, false), converted(23, true)));
+  EXPECT_TRUE(differ(kStrict, converted(24, false), converted(24, true)));
+}
+
 TEST(Multiply, UniformFactors) {
   EXPECT_TRUE(is_proven({Rule::UniformFactors}, {}, [](Program& p) {
     nir_def* value = p.input(32);

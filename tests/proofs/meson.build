@@ -1,5 +1,6 @@
 proofs = executable(
   'proofs',
+  'address_test.cpp',
   'floats.cpp',
   'integer_test.cpp',
   'minmax_test.cpp',

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "compiler/analysis/float_rules.h"
+#include "compiler/nir/loops.h"
 #include "compiler/nir/pipeline.h"
 #include "floats.h"
 #include "nir/ac_nir.h"
@@ -66,7 +67,9 @@ std::vector<Lowering> lower_every_way(const Conditions& conditions, const Source
     if (wave_size == 32 && chip.level < GFX10) continue;
     for (const bool eager : {false, true}) {
       const auto applied = std::make_shared<AppliedRules>();
-      const halfwave_options options{{.mode = conditions.mode, .eager = eager, .remarks = applied}, chip};
+      // The translation knows one shape of loop.
+      const halfwave_options options{
+          {.mode = conditions.mode, .disabled_passes = {kLoopsPass.name}, .eager = eager, .remarks = applied}, chip};
       Shader shader = build(conditions, source);
       for (const Point point : {Point::BeforeAlgebraic, Point::AfterAlgebraic, Point::AfterVectorize}) {
         run_nir_passes({&options, shader.get(), wave_size, true}, point);
@@ -156,6 +159,8 @@ nir_def* Program::uniform_input(unsigned bits) {
 }
 
 void Program::output(nir_def* value) { nir_unit_test_output(&builder_, value); }
+
+void Program::access(nir_def* address) { nir_store_shared(&builder_, nir_imm_int(&builder_, 0), address); }
 
 Program::Values Program::loop(const Values& initial, const std::function<Values(const Values&)>& step) {
   nir_def* done = input(1);

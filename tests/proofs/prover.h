@@ -28,6 +28,8 @@ class Program {
   nir_def* input(unsigned bits, unsigned components = 1);
   nir_def* uniform_input(unsigned bits);
   void output(nir_def* value);
+  // The address is an output.
+  void access(nir_def* address);
   nir_def* lane(nir_def* vector, unsigned component) { return nir_channel(&builder_, vector, component); }
 
   // Runs `step` on the carried values, and returns them as they are after the loop.

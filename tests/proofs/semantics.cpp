@@ -2,8 +2,10 @@
 
 #include "semantics.h"
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
+#include <utility>
 
 #include "floats.h"
 
@@ -63,6 +65,16 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
     case nir_op_unpack_32_4x8: return x(0).extract(bits * component + bits - 1, bits * component);
     case nir_op_pack_32_2x16_split: return z3::concat(x(1), x(0));
     case nir_op_pack_32_4x8: return z3::concat(z3::concat(x(3), x(2)), z3::concat(x(1), x(0)));
+    case nir_op_ieq: return x(0) == x(1);
+    case nir_op_ine: return x(0) != x(1);
+    case nir_op_sdot_4x8_iadd:
+    case nir_op_udot_4x8_uadd: {
+      const auto byte = [&](unsigned word, unsigned shift) {
+        return resized(x(word).extract(shift + 7, shift), 32, op == nir_op_sdot_4x8_iadd);
+      };
+      return byte(0, 0) * byte(1, 0) + byte(0, 8) * byte(1, 8) + byte(0, 16) * byte(1, 16) + byte(0, 24) * byte(1, 24) +
+             x(2);
+    }
     case nir_op_ilt:
     case nir_op_ult: return less(x(0), x(1));
     case nir_op_imin:
@@ -94,13 +106,42 @@ class Translator {
         meaning_{{}, {}, z.bool_val(true)} {}
 
   Meaning run(nir_function_impl* impl) {
-    for (nir_cf_node* node = &nir_start_block(impl)->cf_node; node; node = nir_cf_node_next(node)) {
-      node->type == nir_cf_node_loop ? run_loop(nir_cf_node_as_loop(node)) : run_block(nir_cf_node_as_block(node));
-    }
+    run_from(nir_start_block(impl));
     return meaning_;
   }
 
  private:
+  void run_from(nir_block* first) {
+    for (nir_cf_node* node = &first->cf_node; node; node = nir_cf_node_next(node)) {
+      if (node->type == nir_cf_node_loop) run_loop(nir_cf_node_as_loop(node));
+      if (node->type == nir_cf_node_if) run_branch(nir_cf_node_as_if(node));
+      if (node->type == nir_cf_node_block) run_block(nir_cf_node_as_block(node));
+    }
+  }
+
+  // Both sides must give as many outputs.
+  void run_branch(nir_if* branch) {
+    const z3::expr taken = values_.at(branch->condition.ssa)[0].value;
+    const auto either = [&](const Value& a, const Value& b) {
+      return Value{z3::ite(taken, a.value, b.value), z3::ite(taken, a.met_nan, b.met_nan)};
+    };
+    std::vector<Value> outputs = std::exchange(meaning_.outputs, {});
+    run_from(nir_if_first_then_block(branch));
+    const std::vector<Value> if_taken = std::exchange(meaning_.outputs, {});
+    run_from(nir_if_first_else_block(branch));
+    if (if_taken.size() != meaning_.outputs.size())
+      throw std::runtime_error("a branch's sides have different numbers of outputs");
+    std::ranges::transform(if_taken, meaning_.outputs, std::back_inserter(outputs), either);
+    meaning_.outputs = outputs;
+    nir_foreach_phi (phi, nir_cf_node_cf_tree_next(&branch->cf_node)) {
+      const auto from = [&](nir_block* block) {
+        return values_.at(nir_phi_get_src_from_block(phi, block)->src.ssa)[0];
+      };
+      values_.insert_or_assign(
+          &phi->def, std::vector{either(from(nir_if_last_then_block(branch)), from(nir_if_last_else_block(branch)))});
+    }
+  }
+
   // A header, an `if` that breaks, and a body.
   void run_loop(nir_loop* loop) {
     nir_block* header = nir_loop_first_block(loop);
@@ -111,7 +152,7 @@ class Translator {
         values_.insert_or_assign(&phi->def, before.at(nir_phi_get_src_from_block(phi, from)->src.ssa));
       run_block(header);
       if (i == kIterations) return run_block(nir_if_first_then_block(nir_block_get_following_if(header)));
-      run_block(nir_loop_last_block(loop));
+      run_from(nir_cf_node_cf_tree_next(&nir_block_get_following_if(header)->cf_node));
     }
   }
 
@@ -120,7 +161,8 @@ class Translator {
       nir_def* def = nir_instr_def(instr);
       if (instr->type == nir_instr_type_phi || instr->type == nir_instr_type_jump) continue;
       if (!def) {
-        for (const Value& lane : values_.at(nir_instr_as_intrinsic(instr)->src[0].ssa))
+        const nir_src* address = nir_get_io_offset_src(nir_instr_as_intrinsic(instr));
+        for (const Value& lane : values_.at((address ? address : &nir_instr_as_intrinsic(instr)->src[0])->ssa))
           meaning_.outputs.push_back(lane);
         continue;
       }
@@ -160,6 +202,10 @@ class Translator {
     z3::expr met_nan = z_.bool_val(false);
     if (nir_def_is_const(def)) {
       return {z_.bv_val(nir_scalar_as_uint({def, component}), def->bit_size), met_nan};
+    }
+    if (nir_def_is_intrinsic(def) && nir_def_as_intrinsic(def)->intrinsic == nir_intrinsic_vote_any) {
+      const z3::expr in_other_lanes = z_.bool_const(("vote" + std::to_string(def->index)).c_str());
+      return {values_.at(nir_def_as_intrinsic(def)->src[0].ssa)[0].value || in_other_lanes, met_nan};
     }
     if (!nir_def_is_alu(def)) return {input(def, component), met_nan};
 

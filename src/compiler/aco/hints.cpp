@@ -28,7 +28,16 @@ int vgprs_kept_from_scheduler(const aco::Program* program) {
     return block.loop_nest_depth > 0 &&
            std::ranges::count_if(block.instructions, is_wide_lds_load) >= tuning::kManyWideLoads;
   };
-  return gives_hints(program) && std::ranges::any_of(program->blocks, streams_from_lds) ? tuning::kRoomForWideLoads : 0;
+  const auto is_wide_buffer_load = [](const aco::aco_ptr<aco::Instruction>& instr) {
+    return instr->isMUBUF() && !instr->definitions.empty() && instr->definitions[0].size() > 1;
+  };
+  const auto streams_from_buffers = [&](const aco::Block& block) {
+    return block.loop_nest_depth > 0 &&
+           std::ranges::count_if(block.instructions, is_wide_buffer_load) >= tuning::kManyWideBufferLoads;
+  };
+  if (!gives_hints(program)) return 0;
+  if (std::ranges::any_of(program->blocks, streams_from_lds)) return tuning::kRoomForWideLoads;
+  return std::ranges::any_of(program->blocks, streams_from_buffers) ? tuning::kRoomForWideBufferLoads : 0;
 }
 
 // ACO gives this hint only where it allows a shorter encoding. Without it, a loop's accumulators wander

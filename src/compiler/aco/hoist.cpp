@@ -99,7 +99,7 @@ class LoopHoister {
     };
     for (aco::Block& block : body_) {
       const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
-      const bool pays = runs >= tuning::kMinRunsToHoist || context_.settings.eager;
+      const bool pays = (runs >= tuning::kMinRunsToHoist && !(block.kind & kFallbackBlock)) || context_.settings.eager;
       if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || !pays) continue;
       for (std::size_t i = 0; i < block.instructions.size(); i++) {
         const Instruction& instr = *block.instructions[i];

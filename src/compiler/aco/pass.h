@@ -13,6 +13,9 @@
 
 namespace halfwave::machine {
 
+// Beside ACO's own kinds of block: one that runs only if a guard has failed.
+inline constexpr std::uint32_t kFallbackBlock = 1u << 31;
+
 class Context {
  public:
   explicit Context(aco::Program* shader)

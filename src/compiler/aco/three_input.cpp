@@ -6,9 +6,8 @@
 #include <array>
 
 #include "aco_builder.h"
-#include "compiler/options.h"
+#include "compiler/aco/selection.h"
 #include "halfwave/aco_hooks.h"
-#include "instruction_selection/aco_instruction_selection.h"
 
 namespace halfwave {
 namespace {
@@ -60,8 +59,7 @@ aco::Temp vector_source(aco::isel_context* ctx, const nir_alu_src& src) {
 
 // With room for one scalar source, ACO gives it to the first. The selector varies more, so it gets it.
 bool select_permute(aco::isel_context* ctx, nir_alu_instr* alu) {
-  const halfwave_options* options = ctx->program->halfwave;
-  if (!options || options->chip.max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
+  if (ctx->program->halfwave->chip.max_scalar_sources() > 1 || !nir_src_is_const(alu->src[2].src)) return false;
 
   const aco::Temp high = vector_source(ctx, alu->src[0]), low = vector_source(ctx, alu->src[1]);
   aco::Builder bld(ctx->program, ctx->block);
@@ -74,7 +72,7 @@ bool select_permute(aco::isel_context* ctx, nir_alu_instr* alu) {
 
 bool needs_vgpr(const nir_alu_instr* alu) { return find_selection(alu->op) != nullptr; }
 
-bool select_alu(aco::isel_context* ctx, nir_alu_instr* alu) {
+bool machine::select_three_inputs(aco::isel_context* ctx, nir_alu_instr* alu) {
   if (alu->op == nir_op_byte_perm_amd) return select_permute(ctx, alu);
   const Selection* selection = find_selection(alu->op);
   if (!selection) return false;

@@ -41,6 +41,12 @@ void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, cons
   if (options->is_for_invariance()) halfwave::note_invariant_results(nir);
 }
 
+void halfwave_before_unrolling(const halfwave_options* options, nir_shader* nir, bool optimize) {
+  // The wave size is not chosen yet, and nothing at this point depends on it.
+  const halfwave_stage stage{options, nir, nir->info.max_subgroup_size, optimize};
+  if (options) halfwave::run_nir_passes(stage, halfwave::Point::BeforeUnrolling);
+}
+
 void halfwave_before_algebraic(const halfwave_stage* stage) {
   if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::BeforeAlgebraic);
 }
@@ -51,6 +57,10 @@ void halfwave_after_algebraic(const halfwave_stage* stage) {
 
 void halfwave_after_vectorize(const halfwave_stage* stage) {
   if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::AfterVectorize);
+}
+
+void halfwave_after_moves(const halfwave_stage* stage) {
+  if (stage->options) halfwave::run_nir_passes(*stage, halfwave::Point::AfterMoves);
 }
 
 // Not a clamp's marked bound: med3 can exceed it, so no written min or mask may go on its strength.

@@ -5,8 +5,13 @@
 #include <cstdio>
 #include <string>
 
+#include "compiler/nir/addresses/addresses.h"
 #include "compiler/nir/bytes.h"
 #include "compiler/nir/dequant/dequant.h"
+#include "compiler/nir/dots.h"
+#include "compiler/nir/loads/loads.h"
+#include "compiler/nir/lookups.h"
+#include "compiler/nir/loops.h"
 #include "compiler/nir/minmax/minmax.h"
 #include "compiler/nir/multiply.h"
 #include "compiler/nir/narrow.h"
@@ -28,6 +33,8 @@ enum Cleanup : unsigned {
   kMergeRepeats = 1 << 2,
   // The uniform half of a pair that was split goes to the scalar unit, which has few 16-bit operations.
   kWiden = 1 << 3,
+  // Before the next pass, which would count the repeats.
+  kMergeAtOnce = 1 << 4,
 };
 
 struct Step {
@@ -37,25 +44,47 @@ struct Step {
   // Null for a part of the pass before it.
   PassFunction run;
   unsigned cleanup;
+  bool is_for_compute = false;
 
   bool is_optional() const { return !name.summary.empty(); }
 };
 
 using enum Point;
+constexpr PassName kBytesPass{"bytes", "byte vectors computed in place"};
 constexpr unsigned kSimplify = kFoldConstants | kMergeRepeats;
 
+// No test executes a loop or a load of any other stage.
+constexpr bool kComputeOnly = true;
+
 constexpr auto kSteps = std::to_array<Step>({
+    {BeforeUnrolling, kLoopsPass, count_trips, kNothing, kComputeOnly},
+    {BeforeUnrolling, kLoopsPass, settle_branches, kNothing, kComputeOnly},
+    {BeforeAlgebraic, kLoopsPass, rotate_loops, kNothing, kComputeOnly},
     {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
     {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},
-    {AfterAlgebraic, {"bytes", "byte vectors computed in place"}, lower_byte_vectors, kSimplify},
+    {AfterAlgebraic,
+     {"addresses", "indices split into a varying part, a uniform part and a constant"},
+     split_addresses,
+     kMergeAtOnce | kFoldConstants,
+     kComputeOnly},
+    {AfterAlgebraic, kBytesPass, lower_byte_vectors, kSimplify},
+    {AfterAlgebraic, kBytesPass, gather_bytes, kSimplify},
     {AfterAlgebraic, {"narrow", "f32 arithmetic between f16 values as f16"}, narrow_to_f16, kSimplify},
     {AfterAlgebraic, kMinMaxPass, lower_min_max, kMergeRepeats},
     {AfterAlgebraic, {"clamp bounds", ""}, remove_clamp_bounds, kNothing},
     {AfterAlgebraic, {"dequant", "cheap conversions of small integers to floats"}, lower_bit_fields, kSimplify},
+    {AfterAlgebraic,
+     {"dots", "integer dot products that start from a float's bits"},
+     start_dots_from_floats,
+     kSimplify},
     {AfterAlgebraic, {"multiply", "cheaper 32-bit integer multiplications"}, cheapen_multiplications, kSimplify},
     {AfterAlgebraic, {"sums", "long sums computed two terms at a time"}, pair_sums, kSimplify},
     {AfterAlgebraic, kDot2Pass, nullptr, kNothing},
     {AfterVectorize, {"pack", "pairing and unpairing of 16-bit operations"}, pack_halves, kMergeRepeats | kWiden},
+    {AfterMoves, kLoadsPass, hoist_loads, kMergeAtOnce, kComputeOnly},
+    {AfterMoves, kLoadsPass, batch_loads, kMergeAtOnce, kComputeOnly},
+    {AfterMoves, kLoadsPass, defer_unpacking, kNothing, kComputeOnly},
+    {AfterMoves, kLoadsPass, prefetch_tiles, kNothing, kComputeOnly},
 });
 
 void dump(const halfwave_stage& stage, const char* when, const Step& step) {
@@ -71,6 +100,7 @@ bool halfwave_step(nir_shader* nir, const halfwave_stage& stage, const Step& ste
   const Costs costs(options.chip, stage.wave_size);
   bool progress = false;
   nir_foreach_function_impl (impl, nir) {
+    nir_metadata_require(impl, nir_metadata_block_index);
     const PassContext context{options.settings, options.chip, stage.wave_size, costs, nir, impl};
     progress |= nir_progress(step.run(context), impl, nir_metadata_control_flow);
   }
@@ -79,12 +109,17 @@ bool halfwave_step(nir_shader* nir, const halfwave_stage& stage, const Step& ste
 
 bool run(const halfwave_stage& stage, const Step& step) {
   if (!step.run || (step.is_optional() && !(stage.optimize && stage.options->settings.runs(step.name)))) return false;
+  if (step.is_for_compute && stage.nir->info.stage != MESA_SHADER_COMPUTE) return false;
   dump(stage, "before", step);
   bool progress = false;
   NIR_PASS(progress, stage.nir, halfwave_step, stage, step);
   if (!progress) return false;
   NIR_PASS(_, stage.nir, nir_opt_copy_prop);
   NIR_PASS(_, stage.nir, nir_opt_dce);
+  if (step.cleanup & kMergeAtOnce) {
+    if (step.cleanup & kFoldConstants) NIR_PASS(_, stage.nir, nir_opt_constant_folding);
+    NIR_PASS(_, stage.nir, nir_opt_cse);
+  }
   dump(stage, "after", step);
   return true;
 }
@@ -117,7 +152,8 @@ void run_nir_passes(const halfwave_stage& stage, Point point) {
 std::vector<PassName> nir_pass_names() {
   std::vector<PassName> names;
   for (const Step& step : kSteps) {
-    if (step.is_optional()) names.push_back(step.name);
+    if (step.is_optional() && std::ranges::count(names, step.name.name, &PassName::name) == 0)
+      names.push_back(step.name);
   }
   return names;
 }

@@ -11,8 +11,8 @@
 
 namespace halfwave {
 
-// Where in radv_postprocess_nir a pass runs.
-enum class Point { BeforeAlgebraic, AfterAlgebraic, AfterVectorize };
+// Where a pass runs. All but the first are in radv_postprocess_nir.
+enum class Point { BeforeUnrolling, BeforeAlgebraic, AfterAlgebraic, AfterVectorize, AfterMoves };
 
 void run_nir_passes(const halfwave_stage& stage, Point point);
 

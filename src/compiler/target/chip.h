@@ -29,6 +29,9 @@ struct Chip {
   bool has_minmax() const { return level >= GFX11; }
   // LLVM holds that GFX11's dot2 ignores op_sel, and nobody has measured it.
   bool dot2_has_op_sel() const { return level < GFX11; }
+  unsigned largest_buffer_offset() const { return level >= GFX12 ? 0x7fffff : 0xfff; }
+  // A D16 load writes one half of a register, and keeps the other.
+  bool loads_halves() const { return level >= GFX9; }
   bool has_shift_add() const { return level >= GFX9; }
   // Simple operations run twice per cycle: on both halves of a wave64, or as VOPD in wave32.
   bool has_dual_issue() const { return level >= GFX11; }

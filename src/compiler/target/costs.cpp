@@ -2,6 +2,9 @@
 
 #include "compiler/target/costs.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace halfwave {
 namespace {
 
@@ -30,6 +33,12 @@ Costs::Costs(const Chip& chip, unsigned wave_size)
   } else {
     simple_f32 = fma_f32 = kUsuallyPaired;
   }
+}
+
+// A negation joins the sum that reads it. Otherwise shifts and additions may do, one for each set bit.
+Cost Costs::multiplication_by(std::uint32_t factor, std::uint32_t other) const {
+  if (std::has_single_bit(-factor)) factor = -factor;
+  return std::min(multiplication(factor, other), (std::popcount(factor) - static_cast<int>(factor & 1)) * ordinary);
 }
 
 }  // namespace halfwave

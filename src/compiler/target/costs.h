@@ -30,8 +30,14 @@ struct Costs {
   // v_mul_lo_u32.
   Cost quarter_rate;
 
+  // Of 32-bit integers up to these, and by a constant.
+  Cost multiplication(std::uint32_t a, std::uint32_t b) const { return (a | b) >> 24 == 0 ? ordinary : quarter_rate; }
+  Cost multiplication_by(std::uint32_t factor, std::uint32_t other) const;
+
   // The rest are estimates, chosen on the corpus by ACO's statistics.
 
+  // The scalar unit works beside the vector unit, but each wave issues one instruction at a time.
+  Cost scalar() const { return ordinary / 4; }
   // Each of two operations that share one instruction.
   static constexpr Cost shared_by_two(Cost instruction) { return instruction / 2; }
   // VOP3 is twice the size, so it loses a tie.
@@ -49,6 +55,7 @@ struct Costs {
   Cost min_gain_to_regroup() const { return ordinary * 3 / 8; }
   Cost min_gain_to_pair() const { return ordinary * 3 / 32; }
   Cost min_gain_of_sum() const { return ordinary / 8; }
+  Cost min_gain_of_indices() const { return ordinary / 2; }
   Cost min_gain_of_fields() const { return ordinary / 4; }
 };
 

@@ -28,11 +28,27 @@ double runs_per_entry(const Nesting& inner, const Nesting& outer) {
   return runs;
 }
 
+// RADV gives this hint to divergent branches alone.
+void mark_as_guard(nir_if* branch) { branch->control = nir_selection_control_divergent_always_taken; }
+
+bool is_guard(nir_cf_node* node) {
+  const nir_if* branch = node->type == nir_cf_node_if ? nir_cf_node_as_if(node) : nullptr;
+  return branch && branch->control == nir_selection_control_divergent_always_taken && !branch->condition.ssa->divergent;
+}
+
+bool is_fallback(const nir_block* block) {
+  for (const nir_cf_node* node = &block->cf_node; node->parent->type == nir_cf_node_if; node = node->parent) {
+    if (is_guard(node->parent)) return block->index >= nir_if_first_else_block(nir_cf_node_as_if(node->parent))->index;
+  }
+  return false;
+}
+
 Cost block_weight(const nir_block* block) {
+  if (is_fallback(block)) return 1;
   Nesting nesting;
   for (nir_cf_node* node = block->cf_node.parent; node; node = node->parent) {
     if (node->type == nir_cf_node_loop) nesting.loops++;
-    if (node->type != nir_cf_node_if) continue;
+    if (node->type != nir_cf_node_if || is_guard(node)) continue;
     (nir_cf_node_as_if(node)->condition.ssa->divergent ? nesting.divergent_branches : nesting.uniform_branches)++;
   }
   return std::max<Cost>(static_cast<Cost>(kWeightOfOneRun * runs_per_entry(nesting, {})), 1);

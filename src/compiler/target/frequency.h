@@ -7,6 +7,8 @@
 #include "compiler/target/costs.h"
 
 struct nir_block;
+struct nir_cf_node;
+struct nir_if;
 
 namespace halfwave {
 
@@ -19,6 +21,12 @@ struct Nesting {
 
 // For each time that `outer` runs.
 double runs_per_entry(const Nesting& inner, const Nesting& outer);
+
+// A guard is a uniform branch whose `else`, the fallback, hardly ever runs.
+void mark_as_guard(nir_if* branch);
+bool is_guard(nir_cf_node* node);
+// Needs block indices.
+bool is_fallback(const nir_block* block);
 
 // In 16ths of the times that the shader runs. Needs divergence information.
 Cost block_weight(const nir_block* block);

@@ -3,6 +3,7 @@
 #include "compiler/target/occupancy.h"
 
 #include "aco_ir.h"
+#include "compiler/target/tuning.h"
 #include "nir.h"
 
 namespace halfwave {
@@ -25,6 +26,20 @@ unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsign
   aco::calc_min_waves(&program);
   aco::update_vgpr_sgpr_demand(&program, {static_cast<std::int16_t>(std::min<unsigned>(vgprs, INT16_MAX)), 0});
   return program.max_reg_demand.vgpr;
+}
+
+// ACO's scheduler gives up waves for room to start loads early, until four are left. Source: aco_scheduler.cpp.
+unsigned affordable_vgprs(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs) {
+  constexpr unsigned kLeastDemand = 24, kRoom = 12, kFewestWaves = 4;
+  const unsigned registers =
+      chip.info.num_physical_wave64_vgprs_per_simd * (64 / wave_size) / (chip.level >= GFX10 ? 2 : 1);
+  const unsigned room = kRoom * registers / 256;
+  const auto limit = [&](unsigned demand) { return vgprs_at_same_occupancy(chip, nir, wave_size, demand); };
+  const unsigned demand = vgprs + tuning::kMarginVgprs;
+  const unsigned scheduled = limit(std::max(demand, kLeastDemand) + room);
+  const unsigned affordable =
+      scheduled < registers / kFewestWaves ? scheduled - room : std::max(limit(demand), registers / kFewestWaves);
+  return std::max(affordable, demand) - tuning::kMarginVgprs;
 }
 
 }  // namespace halfwave

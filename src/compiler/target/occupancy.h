@@ -13,4 +13,7 @@ namespace halfwave {
 // The most VGPRs that a shader which needs `vgprs` can have without running fewer waves at once.
 unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs);
 
+// The most VGPRs that the passes let NIR's values take, in a shader whose values take `vgprs` now.
+unsigned affordable_vgprs(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs);
+
 }  // namespace halfwave

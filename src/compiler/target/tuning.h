@@ -20,9 +20,35 @@ inline constexpr double kMinRunsToHoist = 2;
 // The scheduler needs the others to start loads early.
 inline constexpr int kSpareVgprsPerHoistedOne = 2;
 
+// What may be computed before one loop, and held through it.
+inline constexpr unsigned kMaxHoistedVgprs = 24;
+inline constexpr unsigned kMaxHoistedSgprs = 12;
+inline constexpr unsigned kMaxHoistedDescriptorSgprs = 12;
+// Beyond this many, uniform values stay where they are needed.
+inline constexpr unsigned kManySgprs = 72;
+// Beyond this many, ACO spills some, and no index is split.
+inline constexpr unsigned kTooManySgprs = 100;
+// New index arithmetic must pay in a short loop. In a loop over tiles, and with a guard, a long one is assumed.
+inline constexpr int kFewTrips = 2;
+inline constexpr int kManyTrips = 8;
+// A guard must save this many instructions, and one more for each so many that it copies, which take time to compile.
+inline constexpr int kCostOfGuard = 4;
+inline constexpr int kCopiedPerSaved = 20;
+
+// Loads move above a branch from both of its sides if they are no more than this together.
+inline constexpr unsigned kMaxDwordsOfAlternatives = 6;
+
+inline constexpr unsigned kMaxUnrolledTrips = 32;
+inline constexpr unsigned kMaxUnrolledInstructions = 800;
+// Rotating a loop copies its test.
+inline constexpr unsigned kMaxRotatedInstructions = 16;
+
 // A loop with this many wide LDS loads keeps that many VGPRs from the scheduler.
 inline constexpr int kManyWideLoads = 32;
 inline constexpr int kRoomForWideLoads = 8;
+// The same for loads from buffers.
+inline constexpr int kManyWideBufferLoads = 8;
+inline constexpr int kRoomForWideBufferLoads = 4;
 
 // The instructions that an operation on four bytes takes one byte at a time: by SDWA, or with unpacking and packing.
 inline constexpr int kFourBytesBySdwa = 4;

@@ -24,6 +24,7 @@ namespace {
 constexpr char kAllChips[] = "all";
 constexpr char kIdioms[] = "idioms";
 constexpr char kOrdinary[] = "ordinary";
+constexpr char kMemory[] = "memory";
 
 // A seed, or a file that is replayed.
 struct Subject {
@@ -31,6 +32,7 @@ struct Subject {
   std::string path;
   check::Program program;
   bool is_exact = false;  // So are ordinary programs.
+  bool walks_memory = false;
 };
 
 struct Totals {
@@ -63,8 +65,8 @@ class Fuzz : public Subcommand {
         {"--kind",
          &kind_,
          "KIND",
-         "Write only the lowering's idioms, or only ordinary programs; by default half of each",
-         {kIdioms, kOrdinary}},
+         "Write only the lowering's idioms, ordinary programs, or loops over memory; by default some of each",
+         {kIdioms, kOrdinary, kMemory}},
         {"--also", &other_device_, "NAME",
          "Also run each shader on this device of the system's drivers, such as llvmpipe"},
         {"--seed", &first_seed_, "N", "The first shader's seed; the others count up from it"},
@@ -123,8 +125,10 @@ class Fuzz : public Subcommand {
     std::vector<Subject> seeds;
     for (uint64_t n = 0; n < count_; n++) {
       const uint64_t seed = first_seed_ + n;
-      const bool is_ordinary = kind_.empty() ? check::Random(seed).percent(50) : kind_ == kOrdinary;
-      if (seed % chip_count == chip) seeds.push_back({.seed = seed, .is_exact = is_ordinary});
+      const std::string kind =
+          kind_.empty() ? check::Random(seed).pick({kIdioms, kIdioms, kOrdinary, kOrdinary, kMemory}) : kind_;
+      if (seed % chip_count == chip)
+        seeds.push_back({.seed = seed, .is_exact = kind == kOrdinary, .walks_memory = kind == kMemory});
     }
     return seeds;
   }
@@ -154,7 +158,9 @@ class Fuzz : public Subcommand {
         if (stopped_) return [] {};
         const Subject& subject = subjects[index];
         const bool is_random = subject.path.empty();
-        const auto generate = subject.is_exact ? check::generate_ordinary_program : check::generate_program;
+        const auto generate = subject.is_exact       ? check::generate_ordinary_program
+                              : subject.walks_memory ? check::generate_memory_program
+                                                     : check::generate_program;
         check::Trial trial =
             bench->try_program(is_random ? generate(subject.seed, bench->features()) : subject.program, is_random);
         return [&, trial = std::move(trial), rules = bench->rules()] {

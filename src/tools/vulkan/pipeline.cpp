@@ -74,14 +74,16 @@ Pipeline::Pipeline(const Device& device, const Shader& shader, const PipelineOpt
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = options.wave_size,
   };
-  create_pipeline({
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-      .pNext = require_size ? &wave_size : nullptr,
-      .stage = stage,
-      .module = module.get(),
-      .pName = shader.entry_point.c_str(),
-      .pSpecializationInfo = entries.empty() ? nullptr : &specialization,
-  });
+  create_pipeline(
+      {
+          .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+          .pNext = require_size ? &wave_size : nullptr,
+          .stage = stage,
+          .module = module.get(),
+          .pName = shader.entry_point.c_str(),
+          .pSpecializationInfo = entries.empty() ? nullptr : &specialization,
+      },
+      options.is_robust);
 }
 
 void Pipeline::set_name(const std::string& name) const {
@@ -123,7 +125,7 @@ void Pipeline::create_layout(VkShaderStageFlags stage) {
                    "create a pipeline layout");
 }
 
-void Pipeline::create_pipeline(const VkPipelineShaderStageCreateInfo& stage) {
+void Pipeline::create_pipeline(const VkPipelineShaderStageCreateInfo& stage, bool is_robust) {
   VkPipelineCreationFeedback pipeline_feedback{};
   VkPipelineCreationFeedback stage_feedback{};
   const VkPipelineCreationFeedbackCreateInfo feedback{
@@ -132,9 +134,14 @@ void Pipeline::create_pipeline(const VkPipelineShaderStageCreateInfo& stage) {
       .pipelineStageCreationFeedbackCount = 1,
       .pPipelineStageCreationFeedbacks = &stage_feedback,
   };
+  const VkPipelineRobustnessCreateInfoEXT robustness{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .pNext = &feedback,
+      .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT,
+  };
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .pNext = &feedback,
+      .pNext = is_robust ? static_cast<const void*>(&robustness) : &feedback,
       .flags = capture_flags(capture_),
       .stage = stage,
       .layout = layout(),

@@ -15,6 +15,7 @@ struct PipelineOptions {
   uint32_t wave_size = 0;  // 0 leaves it to the driver
   Specialization specialization;
   Capture capture = Capture::Nothing;
+  bool is_robust = false;  // Storage buffers as under robustBufferAccess2. Needs pipelineRobustness.
 };
 
 struct CompileTime {
@@ -45,7 +46,7 @@ class Pipeline {
 
  private:
   void create_layout(VkShaderStageFlags stage);
-  void create_pipeline(const VkPipelineShaderStageCreateInfo& stage);
+  void create_pipeline(const VkPipelineShaderStageCreateInfo& stage, bool is_robust);
 
   const Device* device_;
   Capture capture_;

@@ -100,7 +100,7 @@ void Plan::count_reader(const Gather& gather, int change) {
 
 void Plan::link(const Pair& pair, bool linked) {
   const Node &low = graph_.nodes[pair.nodes[0]], &high = graph_.nodes[pair.nodes[1]];
-  const Cost inertia = pair.as_written ? costs_.splitting_written_pair() : 0;
+  const Cost inertia = pair.as_written || pair.replaces_written ? costs_.splitting_written_pair() : 0;
   const Cost saved = (low.scalar_cost + high.scalar_cost - low.packed_cost + inertia) * graph_.weight(low.block());
   total_.actual += linked ? -saved : saved;
   total_.hoped += linked ? -saved : saved;

@@ -20,6 +20,8 @@ struct Pair {
   std::array<Operands, 2> operands;
   // The shader had this very pair.
   bool as_written = false;
+  // It had the tile that this pair is of, paired the other way.
+  bool replaces_written = false;
 };
 
 // The need to have two values in one register.

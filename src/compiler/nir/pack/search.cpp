@@ -22,6 +22,7 @@
 
 #include "compiler/analysis/disjoint_sets.h"
 #include "compiler/nir/pack/matching.h"
+#include "compiler/nir/pack/turn.h"
 
 namespace halfwave::pack {
 namespace {
@@ -99,6 +100,7 @@ class Search {
   void run() {
     for (const Region& region : find_regions(plan_, registers_)) {
       if (region.nodes.size() < 2) continue;
+      try_turning(plan_, region.nodes);
       descend(region, &Estimate::actual);
 
       // A shuffle may pay only once several pairs share it, so no single move would make it.

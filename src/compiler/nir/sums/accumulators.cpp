@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "compiler/analysis/halves.h"
-#include "compiler/analysis/pressure.h"
+#include "compiler/analysis/loops.h"
 #include "compiler/target/occupancy.h"
 #include "compiler/target/tuning.h"
 
@@ -21,8 +21,6 @@ nir_loop* innermost_loop(const nir_block* block) {
 bool contains(nir_loop* loop, const nir_block* block) {
   return block->index >= nir_loop_first_block(loop)->index && block->index <= nir_loop_last_block(loop)->index;
 }
-
-nir_block* preheader(nir_loop* loop) { return nir_cf_node_as_block(nir_cf_node_prev(&loop->cf_node)); }
 
 nir_phi_src* phi_source(Lane phi, nir_loop* loop, bool from_inside) {
   nir_foreach_phi_src (source, nir_def_as_phi(phi.def)) {
@@ -83,7 +81,8 @@ std::optional<Accumulator> Accumulators::find(Lane phi, Lane result) const {
 bool Accumulators::reserve(const Accumulator& accumulator) {
   const auto [entry, is_new] = spare_.try_emplace(nir_loop_first_block(accumulator.loop)->index);
   if (is_new) {
-    const unsigned demand = vgpr_demand(context_.impl, accumulator.loop) + tuning::kMarginVgprs;
+    if (!pressure_) pressure_.emplace(context_.impl);
+    const unsigned demand = pressure_->vgprs(accumulator.loop) + tuning::kMarginVgprs;
     const unsigned limit = vgprs_at_same_occupancy(context_.chip, context_.nir, context_.wave_size, demand);
     entry->second = 2 * (static_cast<int>(std::max(limit, tuning::kVgprsOfPlentyOfWaves)) - static_cast<int>(demand));
   }

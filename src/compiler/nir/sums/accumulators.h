@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/analysis/lanes.h"
+#include "compiler/analysis/pressure.h"
 #include "compiler/nir_pass.h"
 
 namespace halfwave::sums {
@@ -46,6 +47,7 @@ class Accumulators {
   LaneMap<unsigned> reads_in_loop_;
   // In half registers, by the loop's first block.
   std::map<unsigned, int> spare_;
+  std::optional<Pressure> pressure_;
   struct Finish {
     Lane phi;
     nir_def* wide_phi;

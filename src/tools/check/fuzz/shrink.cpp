@@ -196,14 +196,16 @@ Program without_dead_code(const Program& program) {
   const std::vector<bool> live = live_nodes(program);
   Program result = program;
   result.nodes.clear();
-  result.inputs.clear();
+  // A Fetch reads them all.
+  const bool keeps_inputs = program.uses(Op::Fetch);
+  if (!keeps_inputs) result.inputs.clear();
   std::vector<Id> new_ids(program.nodes.size(), kNone);
   std::vector<Id> new_fields(program.inputs.size(), kNone);
   for (Id id = 0; id < program.nodes.size(); id++) {
     if (!live[id]) continue;
     new_ids[id] = result.nodes.size();
     Node& node = result.nodes.emplace_back(program.nodes[id]);
-    if (node.op != Op::Load) continue;
+    if (node.op != Op::Load || keeps_inputs) continue;
     Id& field = new_fields[node.literals[0]];
     if (field == kNone) {
       field = result.inputs.size();

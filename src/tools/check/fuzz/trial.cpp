@@ -41,7 +41,8 @@ Features Bench::features() const {
           device.has(kWave64),
           device.has("VK_AMD_shader_trinary_minmax"),
           device.has("shaderFloatControls2"),
-          device.has("shaderMaximalReconvergence") && device.has("shaderSubgroupExtendedTypes")};
+          device.has("shaderMaximalReconvergence") && device.has("shaderSubgroupExtendedTypes"),
+          device.has("VK_EXT_robustness2") && device.has("pipelineRobustness")};
 }
 
 std::vector<std::string> Bench::rules() const {

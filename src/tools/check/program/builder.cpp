@@ -67,6 +67,12 @@ Value Builder::input(Type type, Value record) {
   return add({Op::Load, type, {record.id}, {field}});
 }
 
+Value Builder::size() {
+  const Value value = uniform_input(Scalar::U32);
+  program.inputs.back().draw = Draw::Sizes;
+  return value;
+}
+
 Values Builder::inputs(Type type, unsigned count) {
   Values values(count);
   for (Value& value : values) value = input(type);
@@ -116,6 +122,9 @@ Value abs(Value a) { return apply(Op::Abs, {a}); }
 Value floor(Value a) { return apply(Op::Floor, {a}); }
 Value fma(Operand a, Operand b, Operand c) { return apply(Op::Fma, {a, b, c}); }
 Value dot(Value a, Value b) { return a.builder->add({Op::Dot, a.type().scalar, {a.id, b.id}}); }
+Value dot_bytes(Value a, Value b, unsigned signed_words) {
+  return a.builder->add({Op::DotBytes, Scalar::U32, {a.id, b.id}, {signed_words}});
+}
 Value min(Operand a, Operand b) { return apply(Op::Min, {a, b}); }
 Value max(Operand a, Operand b) { return apply(Op::Max, {a, b}); }
 Value nmin(Operand a, Operand b) { return apply(Op::NMin, {a, b}); }

@@ -45,6 +45,11 @@ class Builder {
   Value input(Type type) { return input(type, invocation()); }
   Value input(Type type, Value record);
   Value uniform_input(Type type) { return input(type, group_start()); }
+  // A uniform stride or offset that the compiler knows nothing of.
+  Value size();
+  Value fetch(Type type, Value index, unsigned stride, unsigned offset = 0) {
+    return add({Op::Fetch, type, {index.id}, {stride, offset}});
+  }
   Values inputs(Type type, unsigned count);
   void output(Value value) { program.outputs.push_back(value.id); }
 
@@ -91,6 +96,7 @@ Value abs(Value a);
 Value floor(Value a);
 Value fma(Operand a, Operand b, Operand c);
 Value dot(Value a, Value b);
+Value dot_bytes(Value a, Value b, unsigned signed_words);
 Value min(Operand a, Operand b);
 Value max(Operand a, Operand b);
 Value nmin(Operand a, Operand b);

@@ -19,7 +19,10 @@ enum class Op : uint8_t {
   Invocation,  // The global invocation index.
   GroupStart,  // That of the workgroup's first invocation, and so uniform.
   Load,        // (record) literal: which input. The record index wraps around.
-  Constant,    // literals: each component's bits
+  // (index) literals: stride, offset. From the bytes of all inputs, as an array of other records. The index does not
+  // wrap.
+  Fetch,
+  Constant,  // literals: each component's bits
   Add,
   Sub,
   Mul,
@@ -51,6 +54,7 @@ enum class Op : uint8_t {
   InsertBits,   // (base, insert) literals: offset, count
   Divide,       // These two are for integers, by a positive number.
   Remainder,
+  DotBytes,  // (word, word) literal: how many of them have signed bytes. The sum of the four products.
   Convert,
   Bitcast,
   PackHalf,
@@ -61,8 +65,9 @@ enum class Op : uint8_t {
   // (first) literals: length, whether it is shared memory. An array of the invocation's own, outside any block.
   // One that is an output lives in the output buffer, and has one element.
   Variable,
-  Read,   // (variable, index) The index wraps around.
-  Write,  // (variable, index, value)
+  Read,       // (variable, index) The index wraps around.
+  ReadAlias,  // The same. An output is read through a second binding of its buffer.
+  Write,      // (variable, index, value)
   // (value) literals: a GroupScan, the cluster size or 0. Over the subgroup's active invocations.
   GroupAdd,
   GroupMin,
@@ -130,6 +135,7 @@ enum class Draw : uint8_t {
   Mixed,
   Exhaustive,  // The components run through all 16-bit patterns between them.
   Exact,       // Floats are whole numbers up to kMaxExactInput.
+  Sizes,       // Strides and offsets: mostly small multiples of 256, but some are not, and some make sums wrap.
 };
 inline constexpr int kMaxExactInput = 8;
 inline constexpr int kMaxExactFloat = 2048;
@@ -164,6 +170,8 @@ struct Program {
   // Every float is a whole number up to kMaxExactFloat, in whatever order it is computed. So nothing rounds, each
   // result has one right value, and floats can steer control.
   bool is_exact = false;
+  // With robustBufferAccess2, so that a Fetch past the end gives zero. Otherwise there must be none.
+  bool is_robust = false;
   uint32_t invocations = 512;
   uint32_t workgroup_size = 64;
   uint32_t wave_size = 0;  // 0 leaves it to the device.

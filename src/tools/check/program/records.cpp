@@ -87,6 +87,14 @@ uint64_t exact_value(Scalar scalar, Random& random) {
                           : draw(scalar, Flavour::Any, random);
 }
 
+// In half of the records, all sizes are usual.
+uint64_t size_value(uint32_t record, Random& random) {
+  const uint64_t blocks = uint64_t{256} * random.below(4);
+  if (Random(record).percent(50) || random.percent(55)) return blocks;
+  const uint64_t near = random.pick<uint64_t>({blocks, uint64_t{32} * random.below(32), random.below(1024)});
+  return random.pick<uint64_t>({near, -near, -near, -near - 256, (1U << 31) - near, (1U << 31) + near, random.next()});
+}
+
 }  // namespace
 
 RecordLayout::RecordLayout(std::vector<Type> types) : fields(std::move(types)) {
@@ -142,6 +150,7 @@ Records draw_inputs(const Program& program) {
         const Scalar scalar = input.type.scalar;
         records.set(record, field, component,
                     input.draw == Draw::Exhaustive ? in_turn
+                    : input.draw == Draw::Sizes    ? size_value(record, random)
                     : input.draw == Draw::Exact    ? exact_value(scalar, random)
                                                    : draw(scalar, flavour, random));
       }

@@ -86,7 +86,9 @@ bool Scopes::admits_jump() {
 bool Scopes::admits_barrier() {
   for (Block& block : open_) block.has_barrier = true;
   return std::ranges::all_of(open_, [&](const Block& block) {
-    return is_loop(op_of(block)) && program_.nodes[program_.nodes[block.start].operands[0]].op == Op::Constant;
+    if (!is_loop(op_of(block))) return false;
+    const Node& count = program_.nodes[program_.nodes[block.start].operands[0]];
+    return count.op == Op::Constant || (count.op == Op::Load && program_.nodes[count.operands[0]].op == Op::GroupStart);
   });
 }
 

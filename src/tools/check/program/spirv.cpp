@@ -50,6 +50,7 @@ std::set<std::string> capabilities_of(const Program& program) {
   }
   if (program.uses(Scalar::I8) || program.uses(Scalar::U8)) names.insert("StorageBuffer8BitAccess");
   if (program.fast_math) names.insert("FloatControls2");
+  if (program.uses(Op::DotBytes)) names.insert({"DotProduct", "DotProductInput4x8BitPacked"});
   for (const Node& node : program.nodes) {
     if (is_group_arithmetic(node.op))
       names.insert(node.literals[1] > 0 ? "GroupNonUniformClustered" : "GroupNonUniformArithmetic");
@@ -71,6 +72,7 @@ class Emitter {
     declare_builtin("group", "WorkgroupId");
     if (!program_.inputs.empty()) declare_buffer("inputs", 0, input_layout(program_));
     declare_buffer("outputs", 1, output_layout(program_));
+    if (program_.uses(Op::ReadAlias)) declare_alias();
     for (Id id = 0; id < program_.nodes.size(); id++) emit_node(id);
     for (size_t field = 0; field < program_.outputs.size(); field++) {
       const Id output = program_.outputs[field];
@@ -169,6 +171,13 @@ class Emitter {
     }
   }
 
+  void declare_alias() {
+    declare_variable("%alias", "StorageBuffer", "%outputs_block");
+    decorations_ +=
+        "OpDecorate %alias DescriptorSet 0\nOpDecorate %alias Binding 2\nOpDecorate %alias Aliased\nOpDecorate "
+        "%outputs Aliased\n";
+  }
+
   std::string compute(std::string_view instruction) {
     std::string name = format("%t{}", temporaries_++);
     code_ += format("{} = {}\n", name, instruction);
@@ -179,10 +188,10 @@ class Emitter {
     return compute(format("OpAccessChain {} {}", pointer(storage, type(pointee)), chain));
   }
 
-  std::string output_field(size_t field) {
+  std::string output_field(size_t field, std::string_view buffer = "%outputs") {
     const std::string block = u32(0);
     return access("StorageBuffer", program_.type_of(program_.outputs[field]),
-                  format("%outputs {} %global {}", block, u32(field)));
+                  format("{} {} %global {}", buffer, block, u32(field)));
   }
 
   std::string array_of(std::string_view element, uint64_t length) {
@@ -213,6 +222,9 @@ class Emitter {
       case Op::Invocation: return define(id, "OpCopyObject", "%global");
       case Op::GroupStart: return define(id, "OpIMul", format("%group {}", u32(program_.workgroup_size)));
       case Op::Load: return emit_load(id, node);
+      case Op::Fetch: return emit_fetch(id, node);
+      case Op::DotBytes: return emit_dot_of_bytes(id, node);
+      case Op::ReadAlias: return emit_aliased_read(id, node);
       case Op::Constant: return emit_constant(id, node);
       case Op::Convert: return emit_conversion(id, node);
       case Op::Swizzle: return emit_swizzle(id, node);
@@ -263,6 +275,29 @@ class Emitter {
     const std::string block = u32(0);
     define(id, "OpLoad",
            access("StorageBuffer", node.type, format("%inputs {} {} {}", block, record, u32(node.literals[0]))));
+  }
+
+  void emit_fetch(Id id, const Node& node) {
+    RecordLayout layout({node.type});
+    layout.stride = node.literals[0];
+    layout.offsets[0] = node.literals[1];
+    const std::string name = format("view_{}_{}_{}", name_of(node.type), layout.stride, layout.offsets[0]);
+    if (!declared_.contains("%" + name)) declare_buffer(name, 0, layout);
+    define(id, "OpLoad",
+           access("StorageBuffer", node.type, format("%{0} {1} %v{2} {1}", name, u32(0), node.operands[0])));
+  }
+
+  void emit_dot_of_bytes(Id id, const Node& node) {
+    constexpr std::array kOpcodes = {"OpUDot", "OpSUDot", "OpSDot"};
+    define(id, kOpcodes[node.literals[0]],
+           format("%v{} %v{} PackedVectorFormat4x8Bit", node.operands[0], node.operands[1]));
+  }
+
+  void emit_aliased_read(Id id, const Node& node) {
+    const auto output = std::ranges::find(program_.outputs, node.operands[0]);
+    define(id, "OpLoad",
+           output == program_.outputs.end() ? element_of(node)
+                                            : output_field(output - program_.outputs.begin(), "%alias"));
   }
 
   void emit_constant(Id id, const Node& node) {
@@ -442,6 +477,7 @@ std::vector<std::string> features_beyond_capabilities(const Program& program) {
   std::vector<std::string> names;
   for (const auto& [name, bits] : float_modes(program)) names.push_back(format("shader{}Float{}", name, bits));
   if (uses_trinary_minmax(program)) names.emplace_back("VK_AMD_shader_trinary_minmax");
+  if (program.is_robust) names.insert(names.end(), {"VK_EXT_robustness2", "pipelineRobustness"});
   if (program.uses_subgroups())
     names.insert(names.end(), {"shaderSubgroupExtendedTypes", "shaderMaximalReconvergence"});
   return names;

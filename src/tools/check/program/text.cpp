@@ -18,7 +18,7 @@ using fmt::format;
 
 constexpr std::string_view kFastMathPrefix = "fast_math=";
 // By Draw.
-constexpr std::array<std::string_view, 3> kInputKeywords = {"input", "exhaustive_input", "exact_input"};
+constexpr std::array<std::string_view, 4> kInputKeywords = {"input", "exhaustive_input", "exact_input", "size_input"};
 
 std::string controls_line(Scalar scalar, const FloatControls& controls) {
   if (controls == FloatControls{}) return "";
@@ -143,6 +143,8 @@ void parse_line(Words words, Program& program) {
     parse_controls(words, program);
   } else if (keyword == "fast_math") {
     program.fast_math = parse_number<FastMath>(words.next());
+  } else if (keyword == "robust") {
+    program.is_robust = true;
   } else if (keyword == "exact") {
     program.is_exact = true;
   } else if (const auto* draw = std::ranges::find(kInputKeywords, keyword); draw != kInputKeywords.end()) {
@@ -169,6 +171,7 @@ std::string to_text(const Program& program) {
   text += controls_line(Scalar::F16, program.f16_controls);
   text += controls_line(Scalar::F32, program.f32_controls);
   if (program.is_exact) text += "exact\n";
+  if (program.is_robust) text += "robust\n";
   if (program.fast_math) text += format("fast_math {:#x}\n", *program.fast_math);
   for (const Input& input : program.inputs) {
     text += format("{} {} {}\n", kInputKeywords[static_cast<size_t>(input.draw)], name_of(input.type), input.seed);

@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint32_t kMaxInvocations = 1 << 16;
 constexpr uint32_t kMaxWorkgroupSize = 128;  // The least that Vulkan lets a device offer.
+constexpr uint64_t kMaxStride = 4096;
 constexpr uint64_t kMaxLoopLimit = 64;
 constexpr uint64_t kMaxVariableLength = 64;
 constexpr uint64_t kMaxClusterSize = 4;  // The least that a subgroup with quads has.
@@ -24,9 +25,11 @@ size_t literal_count(const Node& node) {
     case Op::ExtractBits:
     case Op::InsertBits:
     case Op::Variable:
+    case Op::Fetch:
     case Op::Case: return 2;
     case Op::QuadSwap:
     case Op::Load:
+    case Op::DotBytes:
     case Op::Loop:
     case Op::While: return 1;
     default: return is_group_arithmetic(node.op) ? 2 : 0;
@@ -46,7 +49,8 @@ bool is_well_typed(const Program& program, const Node& node) {
   std::vector<Type> sources;
   sources.reserve(node.operands.size());
   for (Id operand : node.operands) {
-    const bool wants_variable = sources.empty() && (node.op == Op::Read || node.op == Op::Write);
+    const bool wants_variable =
+        sources.empty() && (node.op == Op::Read || node.op == Op::ReadAlias || node.op == Op::Write);
     if (wants_variable != (program.nodes[operand].op == Op::Variable)) return false;
     sources.push_back(program.type_of(operand));
   }
@@ -71,6 +75,12 @@ bool is_well_typed(const Program& program, const Node& node) {
     case Op::Load:
       return takes({Scalar::U32}) && node.literals[0] < program.inputs.size() &&
              type == program.inputs[node.literals[0]].type;
+    case Op::Fetch: {
+      const uint64_t bytes = type.bits() / 8, stride = node.literals[0], offset = node.literals[1];
+      return takes({Scalar::U32}) && integer && std::has_single_bit(bytes) && !program.inputs.empty() &&
+             literals_fit(kMaxStride) && stride % bytes == 0 && offset % bytes == 0 && offset < stride;
+    }
+    case Op::DotBytes: return takes({Scalar::U32, Scalar::U32}) && type == Scalar::U32 && literals_fit(2);
     case Op::Constant: return takes({}) && literals_fit(low_bits(bit_size(type.scalar)));
     case Op::Add:
     case Op::Sub:
@@ -123,7 +133,8 @@ bool is_well_typed(const Program& program, const Node& node) {
     case Op::Variable:
       return takes({type}) && number && std::has_single_bit(node.literals[0]) && literals_fit(kMaxVariableLength) &&
              node.literals[1] <= 1;
-    case Op::Read: return takes({type, Scalar::U32});
+    case Op::Read:
+    case Op::ReadAlias: return takes({type, Scalar::U32});
     case Op::Write: return takes({source, Scalar::U32, source}) && type == Type();
     // The order of a float sum is open.
     case Op::GroupAdd:

@@ -3,6 +3,7 @@
 #include "tools/check/reference/evaluate.h"
 
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <span>
 
@@ -227,6 +228,33 @@ class Workgroup {
     }
   }
 
+  // Vulkan leaves open a vector that is partly past the end, and an offset past 32 bits.
+  void fetch(Id id, uint32_t lane) {
+    const Node& node = program_.nodes[id];
+    const uint64_t bytes = bit_size(node.type.scalar) / 8, size = inputs_.bytes.size();
+    const uint64_t start = decided(node.operands[0], lane) * node.literals[0] + node.literals[1];
+    const bool is_inside = start + bytes * node.type.width <= size;
+    predictable_ &= is_inside || program_.is_robust;
+    for (unsigned n = 0; n < node.type.width; n++) {
+      uint64_t bits = 0;
+      if (is_inside) std::memcpy(&bits, &inputs_.bytes[start + n * bytes], bytes);
+      at(id, lane)[n] = is_inside || (start >= size && start <= UINT32_MAX) ? Component::exactly(node.type.scalar, bits)
+                                                                            : Component{};
+    }
+  }
+
+  void dot_bytes(Id id, uint32_t lane) {
+    const Node& node = program_.nodes[id];
+    const std::optional<uint64_t> a = at(node.operands[0], lane)->bits, b = at(node.operands[1], lane)->bits;
+    const auto byte = [](uint64_t word, unsigned shift, bool is_signed) {
+      return integer_value(is_signed ? Scalar::I8 : Scalar::U8, word >> shift & 0xff);
+    };
+    int64_t sum = 0;
+    for (unsigned shift = 0; a && b && shift < 32; shift += 8)
+      sum += byte(*a, shift, node.literals[0] > 0) * byte(*b, shift, node.literals[0] > 1);
+    at(id, lane)->bits = a && b ? std::optional<uint64_t>(static_cast<uint32_t>(sum)) : std::nullopt;
+  }
+
   void run_node(Id id, uint32_t lane) {
     const Node& node = program_.nodes[id];
     Component* result = at(id, lane);
@@ -237,6 +265,9 @@ class Workgroup {
         for (uint32_t index = 0; index < node.literals[0]; index++)
           copy(node.operands[0], lane, id, index * program_.workgroup_size + lane);
         return;
+      case Op::Fetch: return fetch(id, lane);
+      case Op::DotBytes: return dot_bytes(id, lane);
+      case Op::ReadAlias:
       case Op::Read: std::copy_n(element(node, lane), node.type.width, result); return;
       case Op::Write:
         std::copy_n(at(node.operands[2], lane), program_.type_of(node.operands[2]).width, element(node, lane));

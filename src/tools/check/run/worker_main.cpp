@@ -68,7 +68,8 @@ void run(const vulkan::Device& device, const Message& request, Message& reply) {
   const vulkan::Pipeline pipeline(
       device, vulkan::make_shader(vulkan::assemble_spirv(to_spirv_assembly(program))),
       {.wave_size = program.wave_size,
-       .capture = disassemble ? vulkan::Capture::StatisticsAndAssembly : vulkan::Capture::Nothing});
+       .capture = disassemble ? vulkan::Capture::StatisticsAndAssembly : vulkan::Capture::Nothing,
+       .is_robust = program.is_robust});
   if (disassemble) reply[kDisassembly] = pipeline.executables().at(0).assembly;
 
   const vulkan::Buffer inputs(device, request[kInputs].size());
@@ -77,6 +78,7 @@ void run(const vulkan::Device& device, const Message& request, Message& reply) {
   vulkan::Dispatch work{.buffers = {&inputs, &outputs},
                         .workgroups = {program.invocations / program.workgroup_size, 1, 1}};
   if (program.inputs.empty()) work.buffers = {&outputs};
+  if (program.uses(Op::ReadAlias)) work.buffers.push_back(&outputs);
   vulkan::dispatch(pipeline, work);
   reply[kOutputs].assign(outputs.as<char>().begin(), outputs.as<char>().end());
 }
@@ -107,9 +109,10 @@ int serve(const char* device_name, bool count_rewrites) {
   Message refusal(kGreetingSize);
   try {
     // Validation layers object to any extension that is newer than they are.
-    const vulkan::Device device(device_name, {"VK_AMD_shader_trinary_minmax", "VK_KHR_cooperative_matrix",
-                                              "VK_KHR_pipeline_executable_properties", "VK_KHR_shader_float_controls2",
-                                              "VK_KHR_shader_maximal_reconvergence"});
+    const vulkan::Device device(device_name,
+                                {"VK_AMD_shader_trinary_minmax", "VK_EXT_pipeline_robustness", "VK_EXT_robustness2",
+                                 "VK_KHR_cooperative_matrix", "VK_KHR_pipeline_executable_properties",
+                                 "VK_KHR_shader_float_controls2", "VK_KHR_shader_maximal_reconvergence"});
     send_message(STDIN_FILENO, greet(device, remarks.take()));
     while (const std::optional<Message> request = receive_message(STDIN_FILENO)) {
       Message reply = answer(device, *request);

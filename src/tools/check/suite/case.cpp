@@ -95,6 +95,7 @@ std::vector<Case> all_cases() {
   add_byte_cases(root / "bytes");
   add_half_cases(root / "half");
   add_dequant_cases(root / "dequant");
+  add_memory_cases(root / "memory");
   add_precise_cases(root / "precise");
   std::ranges::sort(cases, {}, &Case::name);
   return cases;

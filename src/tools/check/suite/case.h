@@ -98,6 +98,7 @@ void add_dot2_cases(const Group& group);
 void add_byte_cases(const Group& group);
 void add_half_cases(const Group& group);
 void add_dequant_cases(const Group& group);
+void add_memory_cases(const Group& group);
 void add_precise_cases(const Group& group);
 
 // The whole suite, in a fixed order.

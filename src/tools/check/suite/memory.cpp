@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: MIT
+// Indices that are divided into blocks, loops over tiles, tables of bytes and integer dot products.
+#include <array>
+
+#include "tools/check/suite/case.h"
+
+namespace halfwave::check {
+namespace {
+
+using enum Scalar;
+
+constexpr unsigned kSteps = 6;
+constexpr unsigned kPasses = 4;
+
+// With one workgroup for each set of sizes, and a buffer that some of them overrun.
+Value set_up(CaseBuilder& c) {
+  c.program.is_robust = true;
+  c.program.invocations = 2048;
+  c.output(c.input({U32, 4}));
+  return c.invocation() & (c.program.workgroup_size - 1);
+}
+
+// As a matrix-vector product reads its blocks. Some sizes make the sum wrap, and some leave a row with a part of a
+// block.
+void add_blocks(const Group& group, unsigned bytes) {
+  group.add_per_wave(numbered("blocks_of", bytes), [=](CaseBuilder& c) {
+    const Value lane = set_up(c), start = (c.group_start() >> 6 & 1) * c.size() + c.size();
+    const auto body = [&](Value pass, const Values& carried) {
+      Value sum = carried[0];
+      for (unsigned step = 0; step < kSteps; step++) {
+        const Value column = start + lane * 8 + pass * 4096 + 512 * step;
+        sum = sum * 3 + convert(c.fetch(U16, column >> 5, bytes), U32) + (column >> 5 & 7);
+      }
+      return Values{sum};
+    };
+    c.output(c.while_loop(c.divergent_count(kPasses), kPasses, {lane}, body)[0]);
+    c.expect("buffer_load* offset:" + std::to_string(16 * bytes * (kSteps - 1)) + "*");
+  });
+}
+
+void add_tiles(const Group& group, bool is_conditional) {
+  group.add_per_wave(is_conditional ? "conditional_loads" : "plain_loads", [=](CaseBuilder& c) {
+    const Value lane = set_up(c), stride = c.size(), end = c.size();
+    const auto body = [&](Value pass, const Values& carried) {
+      Value tile = c.fetch(U32, lane + pass * 64, 4);
+      for (unsigned step = 1; step < kSteps; step++) {
+        const auto load = [&] {
+          return Values{tile * 3 + c.fetch(U32, (lane + pass * 64 + stride * step) & 0xfffff, 4)};
+        };
+        tile = is_conditional ? c.branch(less(lane + pass * step, end), {tile}, load)[0] : load()[0];
+      }
+      return Values{carried[0] * 5 + exchange(tile, 1)};
+    };
+    c.output(c.while_loop(c.uniform_input(U32), kPasses, {lane}, body)[0]);
+    c.expect("buffer_load_dword|buffer_load_b32", kSteps, UINT_MAX);
+  });
+}
+
+void add_dots(const Group& group, unsigned length) {
+  for (const unsigned signed_words : {0U, 1U, 2U}) {
+    (group / std::array{"unsigned", "mixed", "signed"}[signed_words])
+        .add(numbered("length", length), [=](CaseBuilder& c) {
+          const Value a = c.input(U32), b = c.input(U32);
+          Value sum = dot_bytes(a, b, signed_words);
+          for (unsigned n = 1; n < length; n++) sum = sum + dot_bytes(a ^ n, b, signed_words);
+          c.output(convert(bitcast(sum, I32), F32));
+          const unsigned longest = std::array{16, 32, 63}[signed_words];
+          if (c.chip.gfx < Gfx::V11 || length > longest) return c.expect("v_cvt_f32_i32*");
+          c.expect("v_dot4*");
+          c.forbid("v_cvt_f32_i32*");
+        });
+  }
+}
+
+}  // namespace
+
+void add_memory_cases(const Group& group) {
+  for (const unsigned bytes : {18, 34, 64}) add_blocks(group / "strided", bytes);
+  for (const bool is_conditional : {false, true}) add_tiles(group / "tiled", is_conditional);
+  for (const unsigned length : {1, 8, 24, 70}) add_dots(group / "dot4", length);
+  (group / "table").add("four_nibbles", [](CaseBuilder& c) {
+    const Value word = c.input(U32), entries = c.input({U32, 4});
+    const Value table = c.variable(convert(word, U8), 16, true);
+    for (unsigned n = 0; n < 16; n++) c.write(table, c.constant(U32, n), convert(entries[n / 4] >> 8 * (n % 4), U8));
+    c.output(bitcast(
+        vec({c.read(table, word), c.read(table, word >> 8), c.read(table, word >> 16), c.read(table, word >> 24)}),
+        U32));
+    c.expect(c.chip.gfx >= Gfx::V9 ? "v_lshl_or_b32" : "ds_read_u8");
+  });
+}
+
+}  // namespace halfwave::check
