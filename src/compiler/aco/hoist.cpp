@@ -86,12 +86,25 @@ class LoopHoister {
       const aco::RegisterDemand spare = context_.spare_registers(block);
       spare_ = {std::min(spare_.vgpr, spare.vgpr), std::min(spare_.sgpr, spare.sgpr)};
     }
+    if (streams()) spare_.vgpr = std::max(spare_.vgpr - tuning::kVgprsForStreamedLoads, 0);
     spare_.vgpr /= tuning::kSpareVgprsPerHoistedOne;
     for (const unsigned root : roots) try_hoisting(cone(root));
     move(block_of);
   }
 
  private:
+  // Whether it loads from memory, with no barrier to wait at.
+  bool streams() const {
+    bool loads = false, has_barrier = false;
+    for (const aco::Block& block : body_) {
+      for (const aco::aco_ptr<Instruction>& instr : block.instructions) {
+        loads |= instr->isMUBUF() && !instr->definitions.empty();
+        has_barrier |= instr->isBarrier() && instr->barrier().exec_scope == aco::scope_workgroup;
+      }
+    }
+    return loads && !has_barrier;
+  }
+
   void find_invariants(const std::vector<std::uint16_t>& uses, const std::vector<unsigned>& block_of) {
     const auto is_invariant = [&](const aco::Operand& operand) {
       return !operand.isTemp() || block_of[operand.tempId()] <= preheader_.index ||

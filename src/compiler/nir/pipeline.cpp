@@ -59,6 +59,7 @@ constexpr bool kComputeOnly = true;
 constexpr auto kSteps = std::to_array<Step>({
     {BeforeUnrolling, kLoopsPass, count_trips, kNothing, kComputeOnly},
     {BeforeUnrolling, kLoopsPass, settle_branches, kNothing, kComputeOnly},
+    {BeforeUnrolling, kBytesPass, permute_constant_tables, kNothing, kComputeOnly},
     {BeforeAlgebraic, kLoopsPass, rotate_loops, kNothing, kComputeOnly},
     {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
     {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},

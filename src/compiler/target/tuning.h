@@ -19,9 +19,13 @@ inline constexpr int kMarginSgprs = 12;
 inline constexpr double kMinRunsToHoist = 2;
 // The scheduler needs the others to start loads early.
 inline constexpr int kSpareVgprsPerHoistedOne = 2;
+// And so many more in a loop that streams from memory.
+inline constexpr int kVgprsForStreamedLoads = 8;
 
 // What may be computed before one loop, and held through it.
 inline constexpr unsigned kMaxHoistedVgprs = 24;
+// A loop without a barrier hides its loads by many waves, and by the registers that the scheduler has for them.
+inline constexpr unsigned kMaxHoistedVgprsOfStream = 4;
 inline constexpr unsigned kMaxHoistedSgprs = 12;
 inline constexpr unsigned kMaxHoistedDescriptorSgprs = 12;
 // Beyond this many, uniform values stay where they are needed.

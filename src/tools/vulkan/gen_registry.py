@@ -12,7 +12,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-CLIENT_EXTENSIONS = ["VK_EXT_graphics_pipeline_library", "VK_KHR_pipeline_executable_properties"]
+CLIENT_EXTENSIONS = [
+    "VK_EXT_graphics_pipeline_library",
+    "VK_EXT_pipeline_robustness",
+    "VK_KHR_pipeline_executable_properties",
+]
 CORE_FEATURE_STRUCTS = [f"VkPhysicalDeviceVulkan1{minor}Features" for minor in (1, 2, 3)]
 PIPELINE_INFOS = {"VkComputePipelineCreateInfo", "VkGraphicsPipelineCreateInfo", "VkRayTracingPipelineCreateInfoKHR"}
 

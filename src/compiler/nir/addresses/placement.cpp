@@ -24,7 +24,9 @@ Spare find_spare(const PassContext& context, const Invariance& invariance) {
   spare.sgprs = pressure.peak_sgprs() > tuning::kManySgprs ? 0 : tuning::kMaxHoistedSgprs;
   for (nir_loop* loop : loops_of(context.impl)) {
     const unsigned free = available - std::min(available, pressure.vgprs(loop));
-    spare.vgprs[loop] = context.settings.eager ? UINT_MAX : std::min(free, tuning::kMaxHoistedVgprs);
+    spare.vgprs[loop] = context.settings.eager ? UINT_MAX
+                                               : std::min(free, has_barrier(loop) ? tuning::kMaxHoistedVgprs
+                                                                                  : tuning::kMaxHoistedVgprsOfStream);
   }
   nir_foreach_block (block, context.impl) {
     if (!context.settings.eager && invariance.is_optional(block)) spare.optional.insert(block);

@@ -201,12 +201,21 @@ class MemoryGenerator {
     b_.output(b_.while_loop(passes_, kMaxPasses, {data_[1], first}, body)[0]);
   }
 
+  Value constant_table() {
+    const unsigned length = random_.pick({8, 16, 16});
+    const Value table = b_.variable(b_.constant(U8, 0), length);
+    for (unsigned entry = 0; entry < length; entry++)
+      b_.write(table, number(entry), b_.constant(U8, random_.below(256)));
+    return b_.read(table, data_[3]);
+  }
+
   // Four fields of a word index a table of bytes in shared memory.
   void lookups() {
     const unsigned bits = random_.between(1, 4);
     const Value table = b_.variable(convert(data_[1], U8), 1 << bits, true);
     for (unsigned entry = 0; entry < 1U << bits; entry++)
       b_.write(table, number(entry), convert(data_[entry % 4] >> entry, U8));
+    if (random_.percent(50)) b_.output(convert(constant_table(), U32));
     Values bytes;
     for (unsigned shift = random_.below(5); shift < 32; shift += 8) bytes.push_back(b_.read(table, data_[0] >> shift));
     b_.output(bitcast(vec(bytes), U32));

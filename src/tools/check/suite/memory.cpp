@@ -34,7 +34,7 @@ void add_blocks(const Group& group, unsigned bytes) {
       return Values{sum};
     };
     c.output(c.while_loop(c.divergent_count(kPasses), kPasses, {lane}, body)[0]);
-    c.expect("buffer_load* offset:" + std::to_string(16 * bytes * (kSteps - 1)) + "*");
+    c.expect("buffer_load* offset:" + std::to_string(16 * bytes) + "*");
   });
 }
 
