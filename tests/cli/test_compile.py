@@ -240,5 +240,28 @@ def test_explain_gives_lines_counts_and_remedies(compile_file, tmp_path):
     assert re.search(rf"^Instructions +\d+ +{statistic(compile_file(source), 'Instructions')} ", text, re.MULTILINE)
 
 
+OPTIONAL_BUFFER = """#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer Always { uint always[]; };
+layout(binding = 1) readonly buffer Optional { uint optional[]; };
+layout(binding = 2) writeonly buffer Results { uint results[]; };
+layout(push_constant) uniform Sizes { uint n; };
+shared uint tile[64];
+void main() {
+  uint id = gl_LocalInvocationID.x;
+  tile[id] = FIRST[id];
+  if (id < n) tile[id] = optional[id + 64];
+  barrier();
+  results[id] = tile[id ^ 7];
+}"""
+
+
+def test_a_load_stays_in_its_branch_if_its_descriptor_may_be_stale(compile_file):
+    rewrites, misses = compile_file(OPTIONAL_BUFFER, "--explain", "-D", "FIRST=always").split("Near misses:")
+    assert "loads.batch" not in rewrites and re.search(r"line 11: .*descriptor is valid.*loads\.batch", misses)
+    rewrites, misses = compile_file(OPTIONAL_BUFFER, "--explain", "-D", "FIRST=optional").split("Near misses:")
+    assert "loads.batch" in rewrites and "loads.batch" not in misses
+
+
 def test_explain_has_nothing_to_say_in_mode_off(compile_file):
     assert "Rewrites: none\n\nNear misses: none" in compile_file(MEDIAN, "--explain", "--mode", "off")

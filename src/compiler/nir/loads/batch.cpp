@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <algorithm>
-#include <set>
 
 #include "compiler/analysis/pressure.h"
 #include "compiler/nir/loads/loads.h"

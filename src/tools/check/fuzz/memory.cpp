@@ -108,7 +108,8 @@ class MemoryGenerator {
     const unsigned stride = bytes * elements, offset = bytes * random_.below(elements - 1);
     const bool branches = may_branch && random_.percent(b_.program.is_robust ? 30 : 70),
                hashes_index = may_branch && random_.percent(30);
-    const Value limit = min(random_.pick(sizes_) + 256, bytes_ / stride - 1);
+    const unsigned last = bytes_ / stride - 1;
+    const Value limit = min(random_.pick(sizes_) + 256, last);
     return [=, this](unsigned step) {
       const Value at = where(step);
       const auto read = [&](Value from) { return word(type, is_two_halves, from, stride, offset); };
