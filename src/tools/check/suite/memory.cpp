@@ -56,6 +56,25 @@ void add_tiles(const Group& group, bool is_conditional) {
   });
 }
 
+// No load is certain, so each needs its descriptor emptied for the waves in which no lane wants it.
+void add_optional_tiles(const Group& group) {
+  group.add_per_wave("only_conditional_loads", [](CaseBuilder& c) {
+    c.program.invocations = 2048;
+    const Value lane = c.invocation() & (c.program.workgroup_size - 1), end = c.group_start() >> 4;
+    const auto body = [&](Value pass, const Values& carried) {
+      Value tile = lane;
+      for (unsigned step = 0; step < kSteps; step++) {
+        const auto load = [&] { return Values{tile * 3 + c.fetch(U32, lane + pass * 64 + 256 * step, 4)}; };
+        tile = c.branch(less(lane + pass + 8 * step, end), {tile}, load)[0];
+      }
+      return Values{carried[0] * 5 + tile};
+    };
+    c.output(c.while_loop(end >> 2 & 3, kPasses, {lane}, body)[0]);
+    c.output(c.input({U32, 4}));
+    c.expect("buffer_load_dword|buffer_load_b32", kSteps, UINT_MAX);
+  });
+}
+
 void add_dots(const Group& group, unsigned length) {
   for (const unsigned signed_words : {0U, 1U, 2U}) {
     (group / std::array{"unsigned", "mixed", "signed"}[signed_words])
@@ -77,6 +96,7 @@ void add_dots(const Group& group, unsigned length) {
 void add_memory_cases(const Group& group) {
   for (const unsigned bytes : {18, 34, 64}) add_blocks(group / "strided", bytes);
   for (const bool is_conditional : {false, true}) add_tiles(group / "tiled", is_conditional);
+  add_optional_tiles(group / "tiled");
   for (const unsigned length : {1, 8, 24, 70}) add_dots(group / "dot4", length);
   (group / "table").add("four_nibbles", [](CaseBuilder& c) {
     const Value word = c.input(U32), entries = c.input({U32, 4});
