@@ -263,5 +263,31 @@ def test_a_load_stays_in_its_branch_if_its_descriptor_may_be_stale(compile_file)
     assert "loads.batch" in rewrites and "loads.batch" not in misses
 
 
+# Both loops compute the same addresses. Each that leaves its branch in the first stays in a register until the second.
+TWO_PASSES = """#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(local_size_x = 512) in;
+layout(binding = 0) readonly buffer Values { float values[]; };
+layout(binding = 1) writeonly buffer Results { float results[]; };
+layout(push_constant) uniform Sizes { uint n, stride; };
+shared float sums[512];
+void main() {
+  uint id = gl_LocalInvocationID.x;
+  sums[id] = values[id];
+  [[unroll]] for (uint i = 1; i < 48; i++)
+    if (id + 512 * i < n) sums[id] += values[id * stride + 4096 * i];
+  barrier();
+  float sum = sums[id ^ 77];
+  [[unroll]] for (uint i = 1; i < 48; i++)
+    if (id + 512 * i < stride) results[id] = sum * values[id * stride + 4096 * i];
+}"""
+
+
+def test_loads_are_issued_together_only_while_their_addresses_fit(compile_file):
+    text = compile_file(TWO_PASSES, "--explain", gpu="vega20")
+    assert "loads.batch" in text.split("Near misses:")[0]
+    assert re.search(r"^Subgroups per SIMD +4 +4 ", text, re.MULTILINE)
+
+
 def test_explain_has_nothing_to_say_in_mode_off(compile_file):
     assert "Rewrites: none\n\nNear misses: none" in compile_file(MEDIAN, "--explain", "--mode", "off")

@@ -58,4 +58,8 @@ unsigned Pressure::vgprs(unsigned first, unsigned last) const {
   return (*std::max_element(live_bits_.begin() + first, live_bits_.begin() + last + 1) + 31) / 32;
 }
 
+void Pressure::add(unsigned first, unsigned last, unsigned vgprs) {
+  for (unsigned at = first; at <= last; at++) live_bits_[at] += static_cast<int>(32 * vgprs);
+}
+
 }  // namespace halfwave

@@ -23,6 +23,8 @@ class Pressure {
   }
   unsigned peak_vgprs() const { return peak_vgprs_; }
   unsigned peak_sgprs() const { return peak_sgprs_; }
+  // Counts more registers between two indices. The peaks stay as they were.
+  void add(unsigned first, unsigned last, unsigned vgprs);
 
  private:
   // After each instruction.

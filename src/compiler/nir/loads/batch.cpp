@@ -12,6 +12,7 @@ namespace loads {
 namespace {
 
 constexpr unsigned kMaxConditionDepth = 6;
+constexpr unsigned kMaxUsesSearched = 256;
 
 constexpr Refusal kWritable{"the shader may write that buffer", "declare the buffer readonly"};
 constexpr Refusal kMayBeUnbound{"nothing shows that its descriptor is valid when the branch is not taken",
@@ -79,6 +80,34 @@ struct Batch {
   unsigned vgprs = 0;
 };
 
+// Registers that stay in use up to an instruction index.
+struct Extension {
+  unsigned vgprs = 0;
+  unsigned end = 0;
+};
+
+// What leaves a branch also serves later branches that compute the same, since ACO merges the two.
+Extension shared_with_twins(std::span<nir_instr* const> moved, const Batch& batch, unsigned after) {
+  Extension extension;
+  for (nir_instr* instr : moved) {
+    nir_def* def = nir_instr_def(instr);
+    if (instr->type != nir_instr_type_alu || !def->divergent || def->bit_size == 1) continue;
+    nir_def* operand = nullptr;
+    for_each_source(instr, [&](nir_def* source) { operand = source->divergent ? source : operand; });
+    if (!operand) continue;
+    unsigned last = 0, budget = kMaxUsesSearched;
+    nir_foreach_use (use, operand) {
+      if (budget-- == 0) break;
+      nir_instr* other = nir_src_parent_instr(use);
+      if (other->type == nir_instr_type_alu && other->index > after && nir_instrs_equal(instr, other) &&
+          nir_block_dominates(batch.block, other->block))
+        last = std::max(last, other->index);
+    }
+    if (last > 0) extension = {extension.vgprs + vgprs_of(def), std::max(extension.end, last)};
+  }
+  return extension;
+}
+
 class Batcher {
  public:
   explicit Batcher(const PassContext& context)
@@ -86,7 +115,9 @@ class Batcher {
         invariance_(context.impl),
         bindings_(context.impl),
         pressure_(context.impl),
-        available_(affordable_vgprs(context.chip, context.nir, context.wave_size, pressure_.peak_vgprs())) {}
+        affordable_(affordable_vgprs(context.chip, context.nir, context.wave_size, pressure_.peak_vgprs())),
+        free_(vgprs_at_same_occupancy(context.chip, context.nir, context.wave_size, pressure_.peak_vgprs()) -
+              tuning::kMarginVgprs) {}
 
   bool run() {
     summarise(&context_.impl->body);
@@ -220,8 +251,16 @@ class Batcher {
     moved.erase(std::ranges::unique(moved).begin(), moved.end());
 
     const unsigned vgprs = batch.vgprs + vgprs_held(moved);
-    if (!context_.settings.eager && pressure_.vgprs(batch.position, load->instr.index) + vgprs > available_)
+    // Code outside loops may be one of many variants that seldom run, and a wave that it costs is lost to all of them.
+    const unsigned available = innermost_loop(anchor) ? affordable_ : std::min(affordable_, free_);
+    if (!context_.settings.eager && pressure_.vgprs(batch.position, load->instr.index) + vgprs > available)
       return false;
+    const Extension shared = shared_with_twins(moved, batch, load->instr.index);
+    if (shared.vgprs > 0) {
+      if (!context_.settings.eager && pressure_.vgprs(load->instr.index, shared.end) + shared.vgprs > available)
+        return false;
+      pressure_.add(load->instr.index, shared.end, shared.vgprs);
+    }
     for (nir_instr* instr : moved) {
       nir_instr_move(batch.end, instr);
       instr->index = batch.position;
@@ -254,8 +293,9 @@ class Batcher {
   const PassContext& context_;
   const Invariance invariance_;
   const UsedBindings bindings_;
-  const Pressure pressure_;
-  const unsigned available_;
+  Pressure pressure_;
+  const unsigned affordable_;
+  const unsigned free_;
   std::map<const exec_list*, Summary> summaries_;
   bool progress_ = false;
 };
