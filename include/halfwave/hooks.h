@@ -77,8 +77,9 @@ struct halfwave_stage {
   bool optimize;
 };
 
-/* Before RADV last unrolls the loops of a compute shader. */
+/* Before and after RADV last unrolls the loops of a compute shader. */
 void halfwave_before_unrolling(const struct halfwave_options* options, struct nir_shader* nir, bool optimize);
+void halfwave_after_unrolling(const struct halfwave_options* options, struct nir_shader* nir, bool optimize);
 
 /* The four points of radv_postprocess_nir at which our passes run. */
 void halfwave_before_algebraic(const struct halfwave_stage* stage);

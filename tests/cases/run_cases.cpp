@@ -18,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace halfwave::vulkan;
 
+constexpr std::array<uint32_t, 32> kPushConstants = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4};
+
 void write(const fs::path& path, std::span<const std::byte> bytes) {
   std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
 }
@@ -47,7 +49,7 @@ void run(const Device& device, uint32_t wave_size, const fs::path& source, const
 
   const std::string input = read_file(fs::path(source).replace_extension(".in"), kMaxShaderBytes);
   const Buffer buffer = Buffer::holding(device, std::vector(input.begin(), input.end()));
-  dispatch(pipeline, {.buffers = {&buffer}});
+  dispatch(pipeline, {.buffers = {&buffer}, .push_constants = std::as_bytes(std::span(kPushConstants))});
   write(output + ".out", buffer.bytes());
 }
 

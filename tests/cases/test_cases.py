@@ -99,3 +99,10 @@ def test_a_huge_double_becomes_infinity(runner, chip):
     given, out = table.fields(REWRITES[name])
     data = runner.outcome(name, chip).read("out")
     assert table.values(data, out) == [(a and math.copysign(math.inf, a), a) for (a,) in table.values(data, given)]
+
+
+@pytest.mark.parametrize("chip", COUNTED_CHIPS)
+def test_shared_reductions_round_as_stock_does(runner, chip):
+    ours, stock = (runner.outcomes(chip, 64, mode)["reductions.rounded_sums"] for mode in ("safe", "off"))
+    assert "reductions.share" in ours.rules("rewrite")
+    assert ours.read("out") == stock.read("out")

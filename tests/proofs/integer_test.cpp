@@ -21,6 +21,41 @@ TEST(Bytes, EveryOperation) {
   }
 }
 
+TEST(Bytes, SmallOnesTakeAConstantAsAWord) {
+  const auto sum = [](std::uint32_t mask, nir_op op, unsigned constant) -> Source {
+    return [=](Program& p) {
+      nir_def* word = nir_iand_imm(p, p.input(32), mask);
+      const auto widened = [&](unsigned half) {
+        return nir_unpack_32_4x8(p, nir_u2u32(p, nir_channel(p, nir_unpack_32_2x16(p, word), half)));
+      };
+      nir_def *low = widened(0), *high = widened(1);
+      nir_def* bytes =
+          nir_vec4(p, nir_channel(p, low, 0), nir_channel(p, low, 1), nir_channel(p, high, 0), nir_channel(p, high, 1));
+      p.output(nir_pack_32_4x8(p, nir_build_alu2(p, op, bytes, nir_imm_intN_t(p, constant, 8))));
+    };
+  };
+  for (const nir_op op : {nir_op_iadd, nir_op_isub}) {
+    for (const unsigned constant : {1, 32, 127, 128, 129, 255})
+      EXPECT_TRUE(is_proven({Rule::SmallBytes}, {.chip = "navi31"}, sum(0x7f7f7f7f, op, constant))) << constant;
+  }
+  EXPECT_TRUE(needs_its_guard(Rule::SmallBytes, {.chip = "navi31"}, sum(0x7f7f7fff, nir_op_iadd, 1), [](Program& p) {
+    p.output(nir_iadd_imm(p, nir_iand_imm(p, p.input(32), 0x7f7f7fff), 0x01010101));
+  }));
+}
+
+TEST(Bytes, TwoShiftsAreARotation) {
+  const auto moved = [](std::uint32_t largest_count, bool rotates) -> Source {
+    return [=](Program& p) {
+      nir_def* word = p.input(32);
+      nir_def* count = nir_iand_imm(p, p.uniform_input(32), largest_count);
+      p.output(rotates ? nir_iand_imm(p, nir_shfr(p, word, word, nir_iadd_imm(p, count, -4)), 0x10101010)
+                       : nir_ishl_imm(p, nir_iand_imm(p, nir_ushr(p, word, count), 0x01010101), 4));
+    };
+  };
+  EXPECT_TRUE(is_proven({Rule::RotateField}, {}, moved(7, false)));
+  EXPECT_TRUE(needs_its_guard(Rule::RotateField, {}, moved(8, false), moved(8, true)));
+}
+
 constexpr float kBias = 12582912;
 
 Source dot_of_bytes(nir_op op, unsigned length, bool starts_from_a_float) {
@@ -58,6 +93,12 @@ TEST(Multiply, UniformFactors) {
     nir_def* value = p.input(32);
     nir_def* inner = nir_imul(p, p.uniform_input(32), value);
     p.output(nir_imul(p, inner, p.uniform_input(32)));
+  }));
+}
+
+TEST(Multiply, ByTheOddPart) {
+  EXPECT_TRUE(is_proven({Rule::MultiplyOddPart}, {}, [](Program& p) {
+    p.output(nir_imul_imm(p, nir_iand_imm(p, p.input(32), 0xffffff), 0x02040810));
   }));
 }
 

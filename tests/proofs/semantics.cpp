@@ -54,6 +54,7 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
     case nir_op_ishl: return z3::shl(x(0), count());
     case nir_op_ushr: return z3::lshr(x(0), count());
     case nir_op_ishr: return z3::ashr(x(0), count());
+    case nir_op_shfr: return z3::lshr(z3::concat(x(0), x(1)), z3::zext(x(2).extract(4, 0), 59)).extract(31, 0);
     case nir_op_ubfe:
     case nir_op_ibfe: return field(x(0), number(1), number(2), is_signed);
     case nir_op_extract_u8: return field(x(0), 8 * number(1), 8, false);

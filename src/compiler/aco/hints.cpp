@@ -37,14 +37,18 @@ int vgprs_kept_from_scheduler(const aco::Program* program) {
   };
   if (!gives_hints(program)) return 0;
   if (std::ranges::any_of(program->blocks, streams_from_lds)) return tuning::kRoomForWideLoads;
-  return std::ranges::any_of(program->blocks, streams_from_buffers) ? tuning::kRoomForWideBufferLoads : 0;
+  // On the other generations, the time model gains more from the early loads.
+  const bool is_rdna_1_or_2 = program->gfx_level == GFX10 || program->gfx_level == GFX10_3;
+  return is_rdna_1_or_2 && std::ranges::any_of(program->blocks, streams_from_buffers) ? tuning::kRoomForWideBufferLoads
+                                                                                      : 0;
 }
 
 // ACO gives this hint only where it allows a shorter encoding. Without it, a loop's accumulators wander
 // through the register file, and have to be moved out of the way of each vector load and back to their phis.
 bool accumulates(const aco::Program* program, const aco::Instruction* instr) {
   using enum aco::aco_opcode;
-  return gives_hints(program) && (instr->opcode == v_pk_fma_f16 || instr->opcode == v_dot2_f32_f16);
+  const bool adds_to_f32 = instr->opcode == v_fma_mix_f32 && !instr->valu().opsel_hi[2];
+  return gives_hints(program) && (instr->opcode == v_pk_fma_f16 || instr->opcode == v_dot2_f32_f16 || adds_to_f32);
 }
 
 }  // namespace halfwave

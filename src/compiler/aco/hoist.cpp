@@ -79,7 +79,7 @@ class LoopHoister {
   void run(const std::vector<std::uint16_t>& uses, std::vector<unsigned>& block_of) {
     find_invariants(uses, block_of);
     const std::vector<unsigned> roots = roots_by_saving();
-    if (roots.empty()) return;
+    if (roots.empty() || (!is_worth_counting_registers() && !context_.settings.eager)) return;
 
     spare_ = context_.spare_registers(preheader_);
     for (const aco::Block& block : body_) {
@@ -93,6 +93,19 @@ class LoopHoister {
   }
 
  private:
+  // Counting them takes a twentieth of the time to compile a shader.
+  bool is_worth_counting_registers() const {
+    double saved = 0, all = 0;
+    for (const auto& [id, invariant] : invariants_) saved += invariant.cycles;
+    for (const aco::Block& block : body_) {
+      if (block.kind & kFallbackBlock) continue;
+      const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
+      for (const aco::aco_ptr<Instruction>& instr : block.instructions)
+        all += instr->isVALU() ? runs * aco::get_cycle_info(*context_.program, *instr).issue_cycles : 0;
+    }
+    return saved * tuning::kSmallGain >= all;
+  }
+
   // Whether it loads from memory, with no barrier to wait at.
   bool streams() const {
     bool loads = false, has_barrier = false;

@@ -48,9 +48,12 @@ bool has_one_way_back(nir_loop* loop) {
 }
 
 bool has_barrier(nir_loop* loop) {
-  bool found = false;
-  for_each_instr_in(&loop->cf_node, [&](const nir_instr* instr) { found |= is_barrier(instr); });
-  return found;
+  nir_foreach_block_in_cf_node(block, &loop->cf_node) {
+    nir_foreach_instr (instr, block) {
+      if (is_barrier(instr)) return true;
+    }
+  }
+  return false;
 }
 
 bool is_movable(nir_instr* instr) {
@@ -68,6 +71,12 @@ void make_available(nir_def* def, nir_block* block) {
   assert(is_movable(instr) && nir_block_dominates(block, instr->block));
   for_each_source(instr, [&](nir_def* source) { make_available(source, block); });
   nir_instr_move(nir_after_block_before_jump(block), instr);
+}
+
+std::optional<Lane> start_of(Lane lane) {
+  nir_loop* loop = nir_def_is_phi(lane.def) ? innermost_loop(lane.instr()->block) : nullptr;
+  if (!loop || lane.instr()->block != nir_loop_first_block(loop)) return std::nullopt;
+  return Lane::of(nir_phi_get_src_from_block(nir_def_as_phi(lane.def), preheader(loop))->src.ssa, lane.component);
 }
 
 Invariance::Invariance(nir_function_impl* impl) : depths_(impl->ssa_alloc) {

@@ -44,6 +44,12 @@ inline bool is_barrier(const nir_instr* instr) {
   return instr->type == nir_instr_type_intrinsic && nir_instr_as_intrinsic(instr)->intrinsic == nir_intrinsic_barrier;
 }
 
+// Whether it may write memory, or wait for those who do.
+inline bool has_effect(const nir_instr* instr) {
+  if (instr->type != nir_instr_type_intrinsic) return instr->type == nir_instr_type_call;
+  return !(nir_intrinsic_infos[nir_instr_as_intrinsic(instr)->intrinsic].flags & NIR_INTRINSIC_CAN_ELIMINATE);
+}
+
 bool has_barrier(nir_loop* loop);
 
 // Whether it gives the same result wherever its sources are known, cannot fault, and waits for no vector memory.
@@ -65,9 +71,25 @@ std::vector<nir_instr*> cone_of(nir_instr* root, MustMove must_move, MayMove may
   return cone;
 }
 
+// Repeats an instruction at the cursor, with `source_for(nir_def*)` for each of its sources.
+template <typename SourceFor>
+nir_def* copy_with_sources(nir_builder* b, nir_def* def, SourceFor source_for) {
+  nir_instr* copy = nir_instr_clone(b->shader, nir_def_instr(def));
+  const auto replace = [](nir_src* src, void* state) {
+    *src = nir_src_for_ssa((*static_cast<SourceFor*>(state))(src->ssa));
+    return true;
+  };
+  nir_foreach_src(copy, replace, &source_for);
+  nir_builder_instr_insert(b, copy);
+  return nir_instr_def(copy);
+}
+
 // Moves a value that does not dominate `block`, and what it is computed from, to the end of that block. Needs
 // dominance.
 void make_available(nir_def* def, nir_block* block);
+
+// What a phi at the top of a loop is in the first iteration.
+std::optional<Lane> start_of(Lane lane);
 
 // x = phi(start, x + steps[0] + steps[1] + ...), where nothing in the loop changes a step.
 struct Induction {

@@ -41,10 +41,15 @@ void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, cons
   if (options->is_for_invariance()) halfwave::note_invariant_results(nir);
 }
 
+// The wave size is not chosen yet, and nothing at these two points depends on it.
 void halfwave_before_unrolling(const halfwave_options* options, nir_shader* nir, bool optimize) {
-  // The wave size is not chosen yet, and nothing at this point depends on it.
   const halfwave_stage stage{options, nir, nir->info.max_subgroup_size, optimize};
   if (options) halfwave::run_nir_passes(stage, halfwave::Point::BeforeUnrolling);
+}
+
+void halfwave_after_unrolling(const halfwave_options* options, nir_shader* nir, bool optimize) {
+  const halfwave_stage stage{options, nir, nir->info.max_subgroup_size, optimize};
+  if (options) halfwave::run_nir_passes(stage, halfwave::Point::AfterUnrolling);
 }
 
 void halfwave_before_algebraic(const halfwave_stage* stage) {

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "compiler/analysis/lanes.h"
+#include "compiler/analysis/known_bits.h"
 #include "compiler/target/tuning.h"
 
 namespace halfwave {
 namespace {
 
 constexpr unsigned kMaxDepth = 6;
-constexpr std::uint32_t kOddBytes = 0xff00ff00, kEachByte = 0x01010101;
+constexpr std::uint32_t kOddBytes = 0xff00ff00, kEachByte = 0x01010101, kTopBits = 0x80808080;
 
 using Bytes = std::array<Lane, 4>;
 
@@ -66,6 +66,28 @@ std::uint32_t selector(const Bytes& bytes) {
 
 constexpr std::uint32_t kInOrder = 0x03020100;
 
+// The two 16-bit values whose bytes these are, in order.
+std::optional<std::array<Lane, 2>> two_halves(const Bytes& bytes) {
+  std::array<Lane, 2> halves;
+  for (unsigned i = 0; i < bytes.size(); i++) {
+    if (bytes[i].op() != nir_op_unpack_32_4x8 || bytes[i].component != i % 2) return std::nullopt;
+    const Lane widened = Lane{bytes[i].def}.source(0);
+    if ((widened.op() != nir_op_u2u32 && widened.op() != nir_op_i2i32) || widened.source(0).bits() != 16 ||
+        (i % 2 == 1 && widened.source(0) != halves[i / 2]))
+      return std::nullopt;
+    halves[i / 2] = widened.source(0);
+  }
+  return halves;
+}
+
+std::uint32_t word_of(const Bytes& constants) {
+  std::uint32_t value = 0;
+  for (unsigned i = 0; i < constants.size(); i++) value |= (constants[i].as_uint() & 0xff) << (8 * i);
+  return value;
+}
+
+std::uint32_t negated(std::uint32_t bytes) { return (kTopBits - (bytes & ~kTopBits)) ^ (~bytes & kTopBits); }
+
 class ByteLowerer {
  public:
   explicit ByteLowerer(const PassContext& context) : context_(context), reads_(count_reads(context.impl)) {}
@@ -75,7 +97,7 @@ class ByteLowerer {
     Bytes bytes;
     for (unsigned i = 0; i < 4; i++) bytes[i] = Lane::of(source.src.ssa, source.swizzle[i]);
     const std::optional<int> saving = instructions_saved(bytes, 0);
-    const bool computes = !are_constant(bytes) && !common_word(bytes);
+    const bool computes = !are_constant(bytes) && !common_word(bytes) && !two_halves(bytes);
     const bool is_forced = computes && context_.settings.eager;
     if (!saving || (*saving <= 0 && !is_forced)) return false;
 
@@ -93,9 +115,16 @@ class ByteLowerer {
     return context_.chip.has_sdwa() && has_sdwa_form ? tuning::kFourBytesBySdwa : tuning::kFourBytesUnpacked;
   }
 
-  std::optional<int> instructions_saved(const Bytes& bytes, unsigned depth) const {
+  // Then the top bits of the constant can be added last, by an XOR, and the rest carries into no other byte.
+  bool adds_constant_to_seven_bits(const Bytes& bytes) {
+    return (bytes[0].op() == nir_op_iadd || bytes[0].op() == nir_op_isub) && are_constant(sources(bytes, 1)) &&
+           std::ranges::all_of(sources(bytes, 0), [&](Lane byte) { return bits_.possible(byte) <= INT8_MAX; });
+  }
+
+  std::optional<int> instructions_saved(const Bytes& bytes, unsigned depth) {
     if (are_constant(bytes)) return 0;
     if (common_word(bytes)) return selector(bytes) == kInOrder ? 0 : -1;
+    if (two_halves(bytes)) return -1;
 
     const nir_op op = bytes[0].op();
     const auto is_alike = [&](Lane byte) {
@@ -110,26 +139,35 @@ class ByteLowerer {
     const std::optional<int> first = instructions_saved(sources(bytes, 0), depth + 1);
     const std::optional<int> second = instructions_saved(right, depth + 1);
     if (!first || !second) return std::nullopt;
-    return *first + *second + scalar_count(op) - static_cast<int>(instruction_count(op));
+    return *first + *second + scalar_count(op) -
+           static_cast<int>(adds_constant_to_seven_bits(bytes) ? 2 : instruction_count(op));
   }
 
-  static nir_def* build(nir_builder* b, const Bytes& bytes) {
-    if (are_constant(bytes)) {
-      std::uint32_t value = 0;
-      for (unsigned i = 0; i < 4; i++) value |= (bytes[i].as_uint() & 0xff) << (8 * i);
-      return word_constant(b, value);
-    }
+  nir_def* build(nir_builder* b, const Bytes& bytes) {
+    if (are_constant(bytes)) return word_constant(b, word_of(bytes));
     if (const std::optional<Lane> word = common_word(bytes)) {
       nir_def* value = word->read(b);
       return selector(bytes) == kInOrder ? value
                                          : nir_byte_perm_amd(b, value, value, word_constant(b, selector(bytes)));
     }
+    if (const std::optional<std::array<Lane, 2>> halves = two_halves(bytes)) {
+      nir_def* low = (*halves)[0].read(b);
+      return nir_pack_32_2x16_split(b, low, (*halves)[1].read(b));
+    }
     nir_def* first = build(b, sources(bytes, 0));
+    if (adds_constant_to_seven_bits(bytes)) {
+      context_.made(Rule::SmallBytes, bytes[0].instr());
+      const std::uint32_t constant = word_of(sources(bytes, 1));
+      const std::uint32_t addend = bytes[0].op() == nir_op_iadd ? constant : negated(constant);
+      nir_def* sum = nir_iadd_imm(b, first, addend & ~kTopBits);
+      return addend & kTopBits ? nir_ixor(b, sum, word_constant(b, addend & kTopBits)) : sum;
+    }
     return build_bytewise(b, bytes[0].op(), first, build(b, sources(bytes, 1)));
   }
 
   const PassContext& context_;
   LaneMap<unsigned> reads_;
+  KnownBits bits_;
 };
 
 }  // namespace

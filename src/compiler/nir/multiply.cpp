@@ -70,8 +70,13 @@ class Multiplier {
       uniform->divergent = false;
       return {Rule::UniformFactors, nir_imul(b, inner->divergent.read(b), uniform)};
     }
+    const auto factor = static_cast<std::uint32_t>(other.is_constant() ? other.as_uint() : 0);
+    const unsigned zeros = std::countr_zero(factor);
+    if (factor > kLargest24Bit && std::popcount(factor) > 2 && factor >> zeros <= kLargest24Bit &&
+        ranges_.unsigned_bound(value) <= kLargest24Bit) {
+      return {Rule::MultiplyOddPart, nir_ishl_imm(b, nir_imul_imm(b, value.read(b), factor >> zeros), zeros)};
+    }
     if (other.is_constant() && context_.chip.has_shift_add()) {
-      const auto factor = static_cast<std::uint32_t>(other.as_uint());
       const Cost steps = std::popcount(factor) - static_cast<int>(factor & 1);
       const bool pays = steps * context_.costs.ordinary < context_.costs.quarter_rate || context_.settings.eager;
       if (std::popcount(factor) > 1 && pays) {

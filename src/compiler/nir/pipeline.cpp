@@ -16,7 +16,11 @@
 #include "compiler/nir/multiply.h"
 #include "compiler/nir/narrow.h"
 #include "compiler/nir/pack/pack.h"
+#include "compiler/nir/reductions.h"
 #include "compiler/nir/relax.h"
+#include "compiler/nir/rotations.h"
+#include "compiler/nir/shared/shared.h"
+#include "compiler/nir/stores/stores.h"
 #include "compiler/nir/sums/sums.h"
 #include "compiler/nir_pass.h"
 #include "compiler/repairs/round_to_odd.h"
@@ -35,6 +39,10 @@ enum Cleanup : unsigned {
   kWiden = 1 << 3,
   // Before the next pass, which would count the repeats.
   kMergeAtOnce = 1 << 4,
+  // ACO moves a constant into a buffer instruction by itself, but not into one for LDS.
+  kFoldOffsets = 1 << 5,
+  // It leaves no copy and no dead code.
+  kIsClean = 1 << 6,
 };
 
 struct Step {
@@ -60,13 +68,20 @@ constexpr auto kSteps = std::to_array<Step>({
     {BeforeUnrolling, kLoopsPass, count_trips, kNothing, kComputeOnly},
     {BeforeUnrolling, kLoopsPass, settle_branches, kNothing, kComputeOnly},
     {BeforeUnrolling, kBytesPass, permute_constant_tables, kNothing, kComputeOnly},
+    {AfterUnrolling, kSharedPass, permute_shared_tables, kSimplify, kComputeOnly},
+    {AfterUnrolling, kSharedPass, pad_shared_rows, kSimplify, kComputeOnly},
     {BeforeAlgebraic, kLoopsPass, rotate_loops, kNothing, kComputeOnly},
     {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
     {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},
     {AfterAlgebraic,
+     {"stores", "neighbouring stores merged across their bounds checks"},
+     merge_stores,
+     kMergeAtOnce | kFoldConstants,
+     kComputeOnly},
+    {AfterAlgebraic,
      {"addresses", "indices split into a varying part, a uniform part and a constant"},
      split_addresses,
-     kMergeAtOnce | kFoldConstants,
+     kMergeAtOnce | kFoldConstants | kFoldOffsets,
      kComputeOnly},
     {AfterAlgebraic, kBytesPass, lower_byte_vectors, kSimplify},
     {AfterAlgebraic, kBytesPass, gather_bytes, kSimplify},
@@ -74,6 +89,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {AfterAlgebraic, kMinMaxPass, lower_min_max, kMergeRepeats},
     {AfterAlgebraic, {"clamp bounds", ""}, remove_clamp_bounds, kNothing},
     {AfterAlgebraic, {"dequant", "cheap conversions of small integers to floats"}, lower_bit_fields, kSimplify},
+    {AfterAlgebraic, kBytesPass, rotate_fields, kSimplify},
     {AfterAlgebraic,
      {"dots", "integer dot products that start from a float's bits"},
      start_dots_from_floats,
@@ -82,10 +98,19 @@ constexpr auto kSteps = std::to_array<Step>({
     {AfterAlgebraic, {"sums", "long sums computed two terms at a time"}, pair_sums, kSimplify},
     {AfterAlgebraic, kDot2Pass, nullptr, kNothing},
     {AfterVectorize, {"pack", "pairing and unpairing of 16-bit operations"}, pack_halves, kMergeRepeats | kWiden},
-    {AfterMoves, kLoadsPass, hoist_loads, kMergeAtOnce, kComputeOnly},
-    {AfterMoves, kLoadsPass, batch_loads, kMergeAtOnce, kComputeOnly},
+    {AfterMoves,
+     {"reductions", "subgroup reductions that share their steps"},
+     share_reductions,
+     kNothing,
+     kComputeOnly},
+    {AfterMoves, kSharedPass, widen_shared_loads, kNothing, kComputeOnly},
+    {AfterMoves, kLoadsPass, sink_scalar_loads, kIsClean, kComputeOnly},
+    {AfterMoves, kLoadsPass, hoist_loads, kIsClean | kMergeAtOnce, kComputeOnly},
+    {AfterMoves, kLoadsPass, forget_stale_values, kNothing, kComputeOnly},
+    {AfterMoves, kLoadsPass, batch_loads, kIsClean | kMergeAtOnce, kComputeOnly},
     {AfterMoves, kLoadsPass, defer_unpacking, kNothing, kComputeOnly},
     {AfterMoves, kLoadsPass, prefetch_tiles, kNothing, kComputeOnly},
+    {AfterMoves, kSharedPass, hoist_shared_loads, kIsClean, kComputeOnly},
 });
 
 void dump(const halfwave_stage& stage, const char* when, const Step& step) {
@@ -108,6 +133,14 @@ bool halfwave_step(nir_shader* nir, const halfwave_stage& stage, const Step& ste
   return progress;
 }
 
+void fold_shared_offsets(nir_shader* nir, amd_gfx_level level) {
+  nir_opt_offsets_options options{};
+  options.shared_max = UINT16_MAX;
+  options.allow_offset_wrap_cb = ac_nir_allow_offset_wrap_cb;
+  options.cb_data = &level;
+  NIR_PASS(_, nir, nir_opt_offsets, &options);
+}
+
 bool run(const halfwave_stage& stage, const Step& step) {
   if (!step.run || (step.is_optional() && !(stage.optimize && stage.options->settings.runs(step.name)))) return false;
   if (step.is_for_compute && stage.nir->info.stage != MESA_SHADER_COMPUTE) return false;
@@ -115,8 +148,10 @@ bool run(const halfwave_stage& stage, const Step& step) {
   bool progress = false;
   NIR_PASS(progress, stage.nir, halfwave_step, stage, step);
   if (!progress) return false;
-  NIR_PASS(_, stage.nir, nir_opt_copy_prop);
-  NIR_PASS(_, stage.nir, nir_opt_dce);
+  if (!(step.cleanup & kIsClean)) NIR_PASS(_, stage.nir, nir_opt_copy_prop);
+  if ((step.cleanup & kFoldOffsets) && stage.nir->info.shared_size > 0)
+    fold_shared_offsets(stage.nir, stage.options->chip.level);
+  if (!(step.cleanup & kIsClean)) NIR_PASS(_, stage.nir, nir_opt_dce);
   if (step.cleanup & kMergeAtOnce) {
     if (step.cleanup & kFoldConstants) NIR_PASS(_, stage.nir, nir_opt_constant_folding);
     NIR_PASS(_, stage.nir, nir_opt_cse);

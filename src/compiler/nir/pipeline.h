@@ -11,8 +11,8 @@
 
 namespace halfwave {
 
-// Where a pass runs. All but the first are in radv_postprocess_nir.
-enum class Point { BeforeUnrolling, BeforeAlgebraic, AfterAlgebraic, AfterVectorize, AfterMoves };
+// Where a pass runs. All but the first two are in radv_postprocess_nir.
+enum class Point { BeforeUnrolling, AfterUnrolling, BeforeAlgebraic, AfterAlgebraic, AfterVectorize, AfterMoves };
 
 void run_nir_passes(const halfwave_stage& stage, Point point);
 

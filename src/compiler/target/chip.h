@@ -32,6 +32,12 @@ struct Chip {
   unsigned largest_buffer_offset() const { return level >= GFX12 ? 0x7fffff : 0xfff; }
   // A D16 load writes one half of a register, and keeps the other.
   bool loads_halves() const { return level >= GFX9; }
+  // Mesa found 16-byte LDS loads slow. Where two of 8 bytes meet in the banks, RDNA3 and RDNA4 measure faster with one.
+  bool has_fast_wide_lds_loads() const { return level >= GFX11; }
+  // Each next row of 16 lanes has the next word of a matrix's column. RDNA4 gives a lane its neighbours itself.
+  bool interleaves_accumulators() const { return level >= GFX11 && level < GFX12; }
+  // v_permlane64
+  bool swaps_wave_halves() const { return level >= GFX11; }
   bool has_shift_add() const { return level >= GFX9; }
   // Simple operations run twice per cycle: on both halves of a wave64, or as VOPD in wave32.
   bool has_dual_issue() const { return level >= GFX11; }

@@ -7,6 +7,16 @@
 #include "nir.h"
 
 namespace halfwave {
+namespace {
+
+constexpr unsigned kFewestWaves = 4;
+
+// For each 16 lanes that a SIMD computes in a cycle.
+unsigned registers_of(const Chip& chip, unsigned wave_size) {
+  return chip.info.num_physical_wave64_vgprs_per_simd * (64 / wave_size) / (chip.level >= GFX10 ? 2 : 1);
+}
+
+}  // namespace
 
 // ACO answers for a program, so it gets an empty one with the shader's workgroup and LDS.
 unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs) {
@@ -29,10 +39,13 @@ unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsign
 }
 
 // ACO's scheduler gives up waves for room to start loads early, until four are left. Source: aco_scheduler.cpp.
+unsigned vgprs_at_fewest_waves(const Chip& chip, unsigned wave_size) {
+  return registers_of(chip, wave_size) / kFewestWaves - tuning::kMarginVgprs;
+}
+
 unsigned affordable_vgprs(const Chip& chip, const nir_shader* nir, unsigned wave_size, unsigned vgprs) {
-  constexpr unsigned kLeastDemand = 24, kRoom = 12, kFewestWaves = 4;
-  const unsigned registers =
-      chip.info.num_physical_wave64_vgprs_per_simd * (64 / wave_size) / (chip.level >= GFX10 ? 2 : 1);
+  constexpr unsigned kLeastDemand = 24, kRoom = 12;
+  const unsigned registers = registers_of(chip, wave_size);
   const unsigned room = kRoom * registers / 256;
   const auto limit = [&](unsigned demand) { return vgprs_at_same_occupancy(chip, nir, wave_size, demand); };
   const unsigned demand = vgprs + tuning::kMarginVgprs;

@@ -8,6 +8,8 @@ namespace halfwave::tuning {
 
 // Any change reshuffles the registers, which moves the speed by more than one part in this many.
 inline constexpr int kNegligibleGain = 256;
+// One part in this many is not worth an expensive analysis.
+inline constexpr int kSmallGain = 64;
 
 // A shader that needs no more VGPRs runs so many waves that losing one costs less than the instructions saved.
 inline constexpr unsigned kVgprsOfPlentyOfWaves = 64;
@@ -26,6 +28,8 @@ inline constexpr int kVgprsForStreamedLoads = 8;
 inline constexpr unsigned kMaxHoistedVgprs = 24;
 // A loop without a barrier hides its loads by many waves, and by the registers that the scheduler has for them.
 inline constexpr unsigned kMaxHoistedVgprsOfStream = 4;
+// A block that would take more addresses over from earlier ones computes its own.
+inline constexpr unsigned kMaxBorrowedVgprs = 16;
 inline constexpr unsigned kMaxHoistedSgprs = 12;
 inline constexpr unsigned kMaxHoistedDescriptorSgprs = 12;
 // Beyond this many, uniform values stay where they are needed.
@@ -41,6 +45,9 @@ inline constexpr int kCopiedPerSaved = 20;
 
 // Loads move above a branch from both of its sides if they are no more than this together.
 inline constexpr unsigned kMaxDwordsOfAlternatives = 6;
+
+// A guard before a run of stores must save so many of them, and half.
+inline constexpr unsigned kMinStoresSaved = 3;
 
 inline constexpr unsigned kMaxUnrolledTrips = 32;
 inline constexpr unsigned kMaxUnrolledInstructions = 800;

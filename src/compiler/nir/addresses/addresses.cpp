@@ -123,7 +123,7 @@ class Splitter {
       conditions.insert(conditions.end(), own.begin(), own.end());
       if (!first) first = nir_src_parent_instr(use.source);
     }
-    if (!first || (prefetches(region) && !context_.settings.eager)) return;
+    if (!first || (delays_loads(region) && !context_.settings.eager)) return;
 
     const auto usual = [&](std::span<const Use> all) {
       std::vector<Use> some;

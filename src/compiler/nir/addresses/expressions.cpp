@@ -9,7 +9,8 @@
 namespace halfwave::addresses {
 
 Expr Expressions::intern(const Node& node, u32 first_key, u32 second_key) {
-  const auto [entry, is_new] = numbers_.try_emplace({node.kind, first_key, second_key}, nodes_.size());
+  const auto [entry, is_new] =
+      numbers_[static_cast<std::size_t>(node.kind)].try_emplace(u64{first_key} << 32 | second_key, nodes_.size());
   if (is_new) nodes_.push_back(node);
   return entry->second;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <map>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/analysis/lanes.h"
@@ -76,7 +76,8 @@ class Expressions {
   Expr intern(const Node& node, u32 first_key, u32 second_key);
 
   std::vector<Node> nodes_;
-  std::map<std::tuple<Kind, u32, u32>, Expr> numbers_;
+  // For each kind, by two keys.
+  std::array<std::unordered_map<u64, Expr>, static_cast<std::size_t>(Kind::AnyLane) + 1> numbers_;
 };
 
 }  // namespace halfwave::addresses

@@ -92,13 +92,16 @@ std::vector<Region> regions_of(exec_list* list, bool spans_branches) {
   return regions;
 }
 
-bool prefetches(const Region& region) {
-  if (!innermost_loop(region.first)) return false;
+bool delays_loads(const Region& region) {
+  nir_loop* loop = innermost_loop(region.first);
+  if (!loop) return false;
+  nir_cf_node* parent = region.first->cf_node.parent;
+  const bool is_part_of_tile = parent != &loop->cf_node && has_barrier(loop);
   for (nir_block* block = region.first; block && block->index <= region.last->index;
        block = nir_block_cf_tree_next(block)) {
     nir_foreach_instr (instr, block) {
-      if (region.holds(instr) && loads::as_buffer_load(instr) && reaches_phi_outside(nir_instr_def(instr), region, 0))
-        return true;
+      if (!region.holds(instr) || !loads::as_buffer_load(instr)) continue;
+      if (is_part_of_tile || reaches_phi_outside(nir_instr_def(instr), region, 0)) return true;
     }
   }
   return false;

@@ -35,8 +35,9 @@ struct Region {
 // Those of one list of control flow, each as long as can be or else within one block.
 std::vector<Region> regions_of(exec_list* list, bool spans_branches);
 
-// Whether the region loads what a later iteration uses. Behind a guard, the wave would wait for that at once.
-bool prefetches(const Region& region);
+// Whether a guard would make the wave wait for a load at once: one for a later iteration, or one that could leave its
+// branch to join the others of a tile.
+bool delays_loads(const Region& region);
 
 // Whether each condition may hold, and can be tested before its region has run.
 class Testability {

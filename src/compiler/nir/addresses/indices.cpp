@@ -54,6 +54,22 @@ unsigned bits_read(const nir_alu_instr* alu, const nir_src* source) {
   }
 }
 
+// By index. Sources come before their readers, but for those of phis, behind which a form does not look at data.
+std::vector<bool> find_parts_of_addresses(nir_function_impl* impl) {
+  std::vector<bool> is_part(impl->ssa_alloc);
+  nir_foreach_block_reverse (block, impl) {
+    nir_foreach_instr_reverse (instr, block) {
+      if (instr->type == nir_instr_type_intrinsic) {
+        if (const nir_src* address = nir_get_io_offset_src(nir_instr_as_intrinsic(instr)))
+          is_part[address->ssa->index] = true;
+      } else if (instr->type == nir_instr_type_alu && is_part[nir_instr_def(instr)->index]) {
+        for_each_source(instr, [&](const nir_def* source) { is_part[source->index] = true; });
+      }
+    }
+  }
+  return is_part;
+}
+
 }  // namespace
 
 Indices::Indices(const PassContext& context, const Invariance& invariance, Expressions& expressions)
@@ -63,6 +79,7 @@ Indices::Indices(const PassContext& context, const Invariance& invariance, Expre
       ranges_(context.nir),
       analysed_(context.impl->ssa_alloc),
       reads_data_(context.impl->ssa_alloc),
+      is_part_of_address_(find_parts_of_addresses(context.impl)),
       entries_(context.impl->ssa_alloc) {
   nir_foreach_block (block, context.impl) {
     nir_foreach_instr (instr, block) {
@@ -103,7 +120,7 @@ void Indices::analyse(nir_def* def, unsigned recursion) {
   } else {
     reads_data_[def->index] = def->divergent && !is_movable(instr);
   }
-  if (!is_word(def) || (!alu && !induction)) return;
+  if (!is_word(def) || (!alu && !induction) || (reads_data_[def->index] && !is_part_of_address_[def->index])) return;
 
   Forms forms;
   for (const Trust trust : {Trust::AlignedStrides, Trust::NoWrap, Trust::Nothing}) {
@@ -215,13 +232,16 @@ Form Indices::form_for(const Use& use) {
 }
 
 Expr Indices::expression_for(const Use& use) {
+  const auto [known, is_new] =
+      built_.try_emplace({use.source->ssa->index, use.bits, use.room, use.unit, use.is_guarded});
+  if (!is_new) return known->second;
   Form form = form_for(use);
   // Siblings whose constants agree above the room share one register.
   const u32 offset =
       form.constant > INT32_MAX ? 0 : form.constant % std::bit_floor(use.room + use.unit) / use.unit * use.unit;
   form.constant -= offset;
   const Expr base = algebra_.build(form);
-  return expressions_.add(base, expressions_.constant(offset));
+  return known->second = expressions_.add(base, expressions_.constant(offset));
 }
 
 }  // namespace halfwave::addresses

@@ -61,8 +61,10 @@ class Indices {
   Ranges ranges_;
   std::vector<bool> analysed_;
   std::vector<bool> reads_data_;
+  std::vector<bool> is_part_of_address_;
   std::vector<std::optional<Forms>> entries_;
   std::vector<Use> uses_;
+  std::map<std::tuple<unsigned, unsigned, u32, u32, bool>, Expr> built_;
 };
 
 }  // namespace halfwave::addresses

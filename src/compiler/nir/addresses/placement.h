@@ -72,7 +72,7 @@ class Placement {
   // Invariant, but computed inside.
   std::set<std::pair<const nir_loop*, Expr>> staying_;
   std::map<std::pair<const nir_loop*, Expr>, nir_block*> common_blocks_;
-  std::map<Expr, std::vector<std::pair<nir_block*, unsigned>>> placed_;
+  std::unordered_map<Expr, std::vector<std::pair<nir_block*, unsigned>>> placed_;
 };
 
 }  // namespace halfwave::addresses

@@ -32,6 +32,30 @@ nir_def* without_offset(const Use& use) {
   return address.def;
 }
 
+// The registers that each block would take over from earlier ones of its loop, which must stay live in between.
+class Borrowing {
+ public:
+  void note_made(Request request) { homes_[request.expr] = request.block; }
+  void note_read(Request request) {
+    if (is_borrowed(request)) borrowed_[request.block].insert(request.expr);
+  }
+  bool is_too_much(Request request) const {
+    const auto found = borrowed_.find(request.block);
+    return found != borrowed_.end() && found->second.size() > tuning::kMaxBorrowedVgprs &&
+           found->second.contains(request.expr);
+  }
+
+ private:
+  bool is_borrowed(Request request) const {
+    const auto home = homes_.find(request.expr);
+    return home != homes_.end() && home->second != request.block &&
+           innermost_loop(home->second) == innermost_loop(request.block);
+  }
+
+  std::map<Expr, const nir_block*> homes_;
+  std::map<const nir_block*, std::set<Expr>> borrowed_;
+};
+
 }  // namespace
 
 Cost Profit::runs_of(const nir_block* block) {
@@ -131,6 +155,7 @@ std::vector<Use> Profit::worthwhile(std::span<const Use> uses, const Spare& spar
   for (const Use& use : candidates) requests.push_back({register_for(use), use.block()});
   Placement placement(expressions_, spare, requests);
 
+  Borrowing borrowing;
   DisjointSets groups(candidates.size());
   std::vector<Cost> gains(candidates.size());
   std::vector<unsigned> owners(context_.impl->ssa_alloc, kNobody);
@@ -152,17 +177,20 @@ std::vector<Use> Profit::worthwhile(std::span<const Use> uses, const Spare& spar
       const Node node = expressions_[request.expr];
       if (node.is_leaf()) return kNobody;
       gains[i] -= addresses::cost_of(expressions_, request.expr, context_.costs) * runs_of(request.block);
+      if (node.divergent) borrowing.note_made(request);
       join(a);
       join(b);
       return node.divergent ? i : kNobody;
     };
     join(placement.place(requests[i], charge));
+    borrowing.note_read(requests[i]);
   }
 
   std::vector<Cost> totals(candidates.size());
   for (unsigned i = 0; i < candidates.size(); i++) totals[groups.find(i)] += gains[i];
   std::vector<Use> chosen;
   for (unsigned i = 0; i < candidates.size(); i++) {
+    if (borrowing.is_too_much(requests[i])) continue;
     if (totals[groups.find(i)] > context_.costs.min_gain_of_indices() || candidates[i].is_guarded)
       chosen.push_back(candidates[i]);
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/analysis/pressure.h"
+#include "compiler/nir/loads/likelihood.h"
 #include "compiler/nir/loads/loads.h"
 #include "compiler/nir/loads/safety.h"
 #include "compiler/target/occupancy.h"
@@ -11,41 +12,11 @@ namespace halfwave {
 namespace loads {
 namespace {
 
-constexpr unsigned kMaxConditionDepth = 6;
 constexpr unsigned kMaxUsesSearched = 256;
 
 constexpr Refusal kWritable{"the shader may write that buffer", "declare the buffer readonly"};
 constexpr Refusal kMayBeUnbound{"nothing shows that its descriptor is valid when the branch is not taken",
                                 "also read from that binding outside the branch"};
-
-bool depends_on_data(Lane lane, unsigned depth) {
-  if (!lane.alu()) return lane.def->divergent && !nir_def_is_phi(lane.def) && !is_movable(lane.instr());
-  bool depends = depth == kMaxConditionDepth;
-  for (unsigned i = 0; !depends && i < nir_op_infos[lane.op()].num_inputs; i++)
-    depends = lane.source(i).def->divergent && depends_on_data(lane.source(i), depth + 1);
-  return depends;
-}
-
-// Whether some lane of most waves is on the side that loads: an index is within its limit, or a lane is the first of a
-// few.
-bool is_likely(Lane condition, unsigned depth) {
-  if (depth == kMaxConditionDepth) return false;
-  switch (condition.op()) {
-    case nir_op_inot: return is_likely(condition.source(0), depth + 1);
-    case nir_op_iand:
-    case nir_op_ior: return is_likely(condition.source(0), depth + 1) && is_likely(condition.source(1), depth + 1);
-    case nir_op_ult:
-    case nir_op_ilt:
-    case nir_op_uge:
-    case nir_op_ige:
-      return !condition.source(0).is_constant() && !condition.source(1).is_constant() && !depends_on_data(condition, 0);
-    case nir_op_ieq:
-    case nir_op_ine:
-    case nir_op_bitz:
-    case nir_op_bitnz: return condition.def->divergent && !depends_on_data(condition, 0);
-    default: return !condition.alu() && condition.def->divergent && is_movable(condition.instr());
-  }
-}
 
 // Then its loads are wanted early, and it can follow them later.
 bool is_prefetch(nir_if* branch) {
@@ -114,6 +85,7 @@ class Batcher {
       : context_(context),
         invariance_(context.impl),
         bindings_(context.impl),
+        likelihood_(context.nir, invariance_),
         pressure_(context.impl),
         affordable_(affordable_vgprs(context.chip, context.nir, context.wave_size, pressure_.peak_vgprs())),
         free_(vgprs_at_same_occupancy(context.chip, context.nir, context.wave_size, pressure_.peak_vgprs()) -
@@ -144,21 +116,19 @@ class Batcher {
   }
 
   // Where both sides load, they are alternatives. Loading for both pays only if that is little.
-  std::vector<exec_list*> likely_sides(nir_if* branch) const {
+  std::vector<exec_list*> likely_sides(nir_if* branch) {
     if (is_fallback(nir_if_first_else_block(branch))) return {};
     std::vector<exec_list*> sides{&branch->then_list, &branch->else_list};
     std::erase_if(sides, [&](const exec_list* side) { return summaries_.at(side).dwords == 0; });
     if (sides.empty() || is_prefetch(branch)) return sides;
-    const Lane condition = Lane::of(branch->condition.ssa);
-    const bool likely =
-        sides.size() == 2
-            ? !depends_on_data(condition, 0) &&
-                  summaries_.at(sides[0]).dwords + summaries_.at(sides[1]).dwords <= tuning::kMaxDwordsOfAlternatives
-            : is_likely(condition, 0) && !invariance_.is_optional(nir_if_first_then_block(branch));
+    const bool likely = sides.size() == 2 ? !depends_on_data(Lane::of(branch->condition.ssa)) &&
+                                                summaries_.at(sides[0]).dwords + summaries_.at(sides[1]).dwords <=
+                                                    tuning::kMaxDwordsOfAlternatives
+                                          : likelihood_.is_usually_taken(branch);
     return likely || context_.settings.eager ? sides : std::vector<exec_list*>{};
   }
 
-  void collect(exec_list* list, nir_block* anchor, Stretch& stretch) const {
+  void collect(exec_list* list, nir_block* anchor, Stretch& stretch) {
     foreach_list_typed(nir_cf_node, node, node, list) {
       if (node->type == nir_cf_node_if) {
         for (exec_list* side : likely_sides(nir_cf_node_as_if(node))) collect(side, anchor, stretch);
@@ -293,6 +263,7 @@ class Batcher {
   const PassContext& context_;
   const Invariance invariance_;
   const UsedBindings bindings_;
+  Likelihood likelihood_;
   Pressure pressure_;
   const unsigned affordable_;
   const unsigned free_;

@@ -32,11 +32,11 @@ Unit unit_of(nir_if* branch) {
 
 class Deferrer {
  public:
-  explicit Deferrer(nir_loop* loop) : loop_(loop) {
+  Deferrer(nir_function_impl* impl, nir_loop* loop) : loop_(loop), waiting_(impl->ssa_alloc) {
     for_each_instr_in(&loop->cf_node, [&](nir_instr* instr) {
       bool waits = as_buffer_load(instr) != nullptr;
-      for_each_source(instr, [&](nir_def* source) { waits |= waiting_.contains(nir_def_instr(source)); });
-      if (waits) waiting_.insert(instr);
+      for_each_source(instr, [&](nir_def* source) { waits |= waiting_[source->index]; });
+      if (waits && nir_instr_def(instr)) waiting_[nir_instr_def(instr)->index] = true;
     });
     choose();
   }
@@ -82,7 +82,8 @@ class Deferrer {
       if (node->type != nir_cf_node_block) continue;
       nir_foreach_instr_reverse (instr, nir_cf_node_as_block(node)) {
         if (is_barrier(instr) && !behind_barriers) behind_barriers = units_.size();
-        if (instr->type != nir_instr_type_phi) consider({nullptr, {instr}});
+        if (instr->type != nir_instr_type_phi && nir_instr_def(instr) && waiting_[nir_instr_def(instr)->index])
+          consider({nullptr, {instr}});
       }
     }
     if (behind_barriers.value_or(units_.size()) == units_.size()) units_.clear();
@@ -90,7 +91,7 @@ class Deferrer {
 
   void consider(const Unit& unit) {
     const auto is_pure = [](nir_instr* instr) { return instr->type == nir_instr_type_phi || is_movable(instr); };
-    const auto waits = [&](const nir_instr* instr) { return waiting_.contains(instr); };
+    const auto waits = [&](nir_instr* instr) { return waiting_[nir_instr_def(instr)->index]; };
     const bool has_phis = !unit.instrs.empty() && unit.instrs.back()->block->cf_node.parent == &loop_->cf_node;
     if (!std::ranges::all_of(unit.instrs, is_pure) || std::ranges::none_of(unit.instrs, waits) ||
         (unit.branch && !has_phis))
@@ -109,7 +110,7 @@ class Deferrer {
 
   nir_loop* loop_;
   // Those that are computed from a load of this iteration.
-  std::set<const nir_instr*> waiting_;
+  std::vector<bool> waiting_;
   std::set<nir_instr*> moved_;
   // The last first.
   std::vector<Unit> units_;
@@ -136,7 +137,7 @@ bool defer_unpacking(const PassContext& context) {
   std::vector<loads::Deferrer> chosen;
   for (nir_loop* loop : loops_of(context.impl)) {
     if (!has_one_way_back(loop) || !has_barrier(loop)) continue;
-    loads::Deferrer deferrer(loop);
+    loads::Deferrer deferrer(context.impl, loop);
     if (!deferrer.first()) continue;
     if (!pressure) pressure.emplace(context.impl);
     const unsigned available = affordable_vgprs(context.chip, context.nir, context.wave_size, pressure->peak_vgprs());

@@ -22,10 +22,20 @@ bool prefetch_tiles(const PassContext& context);
 // The shader prefetches by itself, but would wait at once to realign or convert what it loaded.
 bool defer_unpacking(const PassContext& context);
 
+// loop { use(x); if (more) x = load(); compute; if (!more) break; }  =>  the same, with x undefined unless `more`
+//
+// The old value need not live on while the new one loads. Likewise if a lane that loads nothing also uses nothing.
+bool forget_stale_values(const PassContext& context);
+
 // Whether all that a branch gives is for the next iteration of its loop.
 bool prepares_next_iteration(nir_if* branch);
 
 // loop { d = descriptor(); ... }  =>  d = descriptor(); loop { ... }, and the same for push constants
 bool hoist_loads(const PassContext& context);
+
+// x = push_constant(); if (c) use(x);  =>  if (c) use(push_constant());
+//
+// Without the branch, the wave would still wait for the load as soon as its register is used again.
+bool sink_scalar_loads(const PassContext& context);
 
 }  // namespace halfwave

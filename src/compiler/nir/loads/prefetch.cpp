@@ -5,7 +5,6 @@
 #include "compiler/nir/loads/loads.h"
 #include "compiler/nir/loads/safety.h"
 #include "compiler/target/occupancy.h"
-#include "util/hash_table.h"
 
 namespace halfwave {
 namespace loads {
@@ -45,6 +44,15 @@ Fill find_fill(nir_loop* loop) {
   return {};
 }
 
+// Then each iteration waits for memory anyway, and a prefetch only adds loads to the last one.
+bool streams(nir_loop* loop, const Fill& fill) {
+  bool found = false;
+  for_each_instr_in(&loop->cf_node, [&](nir_instr* instr) {
+    found |= instr->index > fill.barrier->index && as_buffer_load(instr) != nullptr;
+  });
+  return found;
+}
+
 class Prefetcher {
  public:
   Prefetcher(nir_function_impl* impl, nir_loop* loop) : builder_(nir_builder_create(impl)), loop_(loop) {}
@@ -68,7 +76,9 @@ class Prefetcher {
       builder_.cursor = nir_after_block(preheader(loop_));
       nir_def* first = widen(&builder_, copy(&load->def, Iteration::First));
       builder_.cursor = after_barrier;
-      nir_def* next = widen(&builder_, copy(&load->def, Iteration::Next));
+      nir_def* early = copy(&load->def, Iteration::Next);
+      keep_behind_barrier(nir_def_as_intrinsic(early));
+      nir_def* next = widen(&builder_, early);
       after_barrier = builder_.cursor;
 
       nir_phi_instr* phi = nir_phi_instr_create(builder_.shader);
@@ -100,12 +110,8 @@ class Prefetcher {
                  : copy(nir_phi_get_src_from_block(phi, nir_loop_last_block(loop_))->src.ssa, Iteration::Present);
     }
     if (const auto found = copies_.find({def, iteration}); found != copies_.end()) return found->second;
-    hash_table* sources = _mesa_pointer_hash_table_create(nullptr);
-    for_each_source(instr, [&](nir_def* source) { _mesa_hash_table_insert(sources, source, copy(source, iteration)); });
-    nir_instr* clone = nir_instr_clone_deep(builder_.shader, instr, sources);
-    _mesa_hash_table_destroy(sources, nullptr);
-    nir_builder_instr_insert(&builder_, clone);
-    return copies_[{def, iteration}] = nir_instr_def(clone);
+    nir_def* clone = copy_with_sources(&builder_, def, [&](nir_def* source) { return copy(source, iteration); });
+    return copies_[{def, iteration}] = clone;
   }
 
   nir_builder builder_;
@@ -126,14 +132,14 @@ bool prefetch_tiles(const PassContext& context) {
     if (!has_one_way_back(loop)) continue;
     const Prefetcher prefetcher(context.impl, loop);
     std::erase_if(fill.loads, [&](nir_intrinsic_instr* load) { return !prefetcher.can_foresee(load); });
-    if (fill.loads.empty()) continue;
+    if (fill.loads.empty() || (streams(loop, fill) && !context.settings.eager)) continue;
 
     bool writes = false;
     for_each_instr_in(&loop->cf_node, [&](nir_instr* instr) { writes |= may_write_buffers(instr); });
     if (!pressure) pressure.emplace(context.impl);
     unsigned vgprs = pressure->vgprs(fill.barrier->index, nir_loop_last_block(loop)->end_ip);
     for (const nir_intrinsic_instr* load : fill.loads) vgprs += vgprs_of(&load->def);
-    const bool fits = context.settings.eager ||
+    const bool fits = context.settings.eager || vgprs <= vgprs_at_fewest_waves(context.chip, context.wave_size) ||
                       vgprs <= affordable_vgprs(context.chip, context.nir, context.wave_size, pressure->peak_vgprs());
     for (const nir_intrinsic_instr* load : fill.loads) {
       if (fits && !writes) {

@@ -23,10 +23,8 @@ nir_intrinsic_instr* as_buffer_load(nir_instr* instr) {
 }
 
 bool may_write_buffers(nir_instr* instr) {
-  if (instr->type != nir_instr_type_intrinsic) return instr->type == nir_instr_type_call;
-  const nir_intrinsic_instr* intrinsic = nir_instr_as_intrinsic(instr);
-  const bool is_pure = nir_intrinsic_infos[intrinsic->intrinsic].flags & NIR_INTRINSIC_CAN_ELIMINATE;
-  return !is_pure && !is_barrier(instr) && !nir_is_shared_access(nir_instr_as_intrinsic(instr));
+  return has_effect(instr) && !is_barrier(instr) &&
+         (instr->type != nir_instr_type_intrinsic || !nir_is_shared_access(nir_instr_as_intrinsic(instr)));
 }
 
 std::optional<Binding> place_of(nir_instr* instr) {

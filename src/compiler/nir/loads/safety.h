@@ -29,6 +29,11 @@ inline nir_def* widen(nir_builder* b, nir_def* def) {
   return def->num_components == 1 && def->bit_size < 32 ? nir_u2u32(b, def) : def;
 }
 
+// ACO would start it while the value that it replaces is still live, and then have to copy it.
+inline void keep_behind_barrier(nir_intrinsic_instr* load) {
+  nir_intrinsic_set_access(load, static_cast<gl_access_qualifier>(nir_intrinsic_access(load) & ~ACCESS_CAN_REORDER));
+}
+
 // A descriptor set's argument, and an offset in the set.
 using Binding = std::pair<unsigned, unsigned>;
 

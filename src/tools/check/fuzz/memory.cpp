@@ -19,7 +19,8 @@ constexpr unsigned kMaxPasses = 5;
 
 class MemoryGenerator {
  public:
-  MemoryGenerator(uint64_t seed, const Features& features) : random_(Random(seed).next()) {
+  MemoryGenerator(uint64_t seed, const Features& features)
+      : random_(Random(seed).next()), has_subgroups_(features.subgroups) {
     Program& program = b_.program;
     program.workgroup_size = random_.pick({32, 32, 64, 128});
     program.invocations = 8 * program.workgroup_size;
@@ -35,9 +36,12 @@ class MemoryGenerator {
 
   Program generate() {
     static constexpr std::array kPhases = {
-        &MemoryGenerator::straight,       &MemoryGenerator::strided_loop, &MemoryGenerator::strided_loop,
-        &MemoryGenerator::tiled_loop,     &MemoryGenerator::tiled_loop,   &MemoryGenerator::short_loop,
-        &MemoryGenerator::pipelined_loop, &MemoryGenerator::lookups,      &MemoryGenerator::dots};
+        &MemoryGenerator::straight,        &MemoryGenerator::strided_loop, &MemoryGenerator::strided_loop,
+        &MemoryGenerator::tiled_loop,      &MemoryGenerator::tiled_loop,   &MemoryGenerator::short_loop,
+        &MemoryGenerator::pipelined_loop,  &MemoryGenerator::lookups,      &MemoryGenerator::dots,
+        &MemoryGenerator::row_of_stores,   &MemoryGenerator::halves,       &MemoryGenerator::reductions,
+        &MemoryGenerator::packed_weights,  &MemoryGenerator::columns,      &MemoryGenerator::settled_table,
+        &MemoryGenerator::tile_of_results, &MemoryGenerator::option,       &MemoryGenerator::turned_tile};
     for (int count = random_.between(1, 2); count > 0; count--) (this->*random_.pick(kPhases))();
     return std::move(b_.program);
   }
@@ -185,21 +189,133 @@ class MemoryGenerator {
               b_.read(hash, zero));
   }
 
-  // Each pass loads what the next one uses.
+  // Each pass loads what the next one uses. At times it keeps the old value, which is then needed or not.
   void pipelined_loop() {
     const uint64_t seed = random_.next();
-    const bool branches = random_.percent(50);
+    const unsigned condition = random_.below(4), ahead = random_.pick({1, 1, 2});
+    const Value loads_at_all = less(lane_, random_.pick({number(20), sizes_[0]}));
+    const Value uses_at_all = random_.percent(60) ? loads_at_all : less(lane_, number(24));
     const auto load_for = [&](Value pass) {
       random_ = Random(seed);
       return load({pass}, false)(0);
     };
     const Value first = load_for(number(0));
     const auto body = [&](Value pass, const Values& carried) {
+      const Value used =
+          condition == 3 ? b_.branch(uses_at_all, {pass}, [&] { return Values{carried[1] * 3}; })[0] : carried[1];
+      const Value hash = mix(carried[0], exchange(used, 1));
       const auto next = [&] { return Values{load_for(pass + 1)}; };
-      const Value loaded = branches ? b_.branch(less(lane_ + pass, sizes_[0]), {carried[1]}, next)[0] : next()[0];
-      return Values{mix(carried[0], exchange(carried[1], 1)), loaded};
+      const Value loads = condition == 1   ? less(lane_ + pass, sizes_[0])
+                          : condition == 2 ? less(pass + ahead, min(passes_, kMaxPasses))
+                                           : loads_at_all;
+      const Value loaded = condition == 0 ? next()[0] : b_.branch(loads, {carried[1]}, next)[0];
+      return Values{exchange(hash, 2), loaded};
     };
     b_.output(b_.while_loop(passes_, kMaxPasses, {data_[1], first}, body)[0]);
+  }
+
+  // Neighbouring results, each behind its own bounds check. The indices may wrap on the way.
+  void row_of_stores() {
+    Values fields(random_.between(4, 9));
+    for (Value& field : fields) b_.output(field = b_.variable(data_[0]));
+    const Scalar type = random_.pick({U32, U32, I32});
+    const Value first = random_.percent(50) ? start({}) : number(random_.pick({2147483644.0, 4294967292.0})) - row_;
+    const Value limit = random_.percent(50) ? random_.pick(sizes_) : first + (random_.pick(sizes_) >> 7) + row_;
+    const bool is_below = random_.percent(85);
+    // A barrier ends the run of the first stores.
+    b_.output(exchange(data_[0], 1));
+    for (unsigned n = 0; n < fields.size(); n++) {
+      const Value at = bitcast(first + n, type), end = bitcast(limit, type);
+      b_.branch(is_below ? less(at, end) : less_equal(end, at), {}, [&] {
+        b_.write(fields[random_.percent(95) ? n : 0], number(0), data_[n % 4] + n);
+        return Values{};
+      });
+    }
+  }
+
+  // The rows of a wave hold words that lie between each other's. At times an edge cuts the tile in some workgroups.
+  void tile_of_results() {
+    const Program& program = b_.program;
+    const unsigned rows =
+        std::min(program.workgroup_size, random_.percent(85) && program.wave_size == 32 ? 32U : 64U) / kTransposedRow;
+    const Value limit = random_.pick({number(4 * rows), row_ * 4, (data_[0] & 63) + row_ * 4}) + (sizes_[0] & 1);
+    b_.output(b_.add({Op::Transpose, data_.type(), {data_.id, limit.id}, {rows}}));
+  }
+
+  // A uniform branch, and only it, needs what a scalar load gives.
+  void option() {
+    const auto body = [&] {
+      const Value length = b_.add({Op::Length, U32});
+      return b_.branch(less(passes_, random_.pick(sizes_)), {data_[2]}, [&] { return Values{mix(data_[0], length)}; });
+    };
+    b_.output(b_.branch(less(random_.pick(sizes_), row_ * 512), {data_[1]}, body)[0]);
+  }
+
+  // Both halves of 16 bytes of shared memory are read, at times with a write between them.
+  void halves() {
+    const Value table = b_.variable(data_, 2, true), place = passes_;
+    b_.write(table, number(1), data_ * 3);
+    const Value low = b_.read(table, place);
+    if (random_.percent(50)) b_.write(table, data_[3], data_ + 1);
+    const Value high = b_.read(table, place);
+    b_.output(mix(mix(low[0], low[1]), mix(high[2], high[3])));
+  }
+
+  // A tile is written by rows and read by columns, and little else is done.
+  void turned_tile() {
+    const unsigned bits = random_.pick({2, 3, 3, 3});
+    const Value partner = lane_ * (b_.program.workgroup_size >> bits) + (lane_ >> bits);
+    Value value = random_.pick({data_, swizzle(data_, {0, 1})});
+    for (int count = random_.between(1, 4); count > 0; count--) value = exchange(value, partner);
+    b_.output(value);
+  }
+
+  // Lanes read shared memory at a stride, where they meet in its banks.
+  void columns() {
+    const Value value = random_.pick({data_, data_[0], swizzle(data_, {0, 1}), swizzle(data_, {1, 2, 3})});
+    const Value table = b_.variable(value, 4, true);
+    b_.write(table, data_[1], value + 1);
+    for (int count = random_.between(1, 4); count > 0; count--)
+      b_.output(exchange(b_.read(table, data_[2] + count), lane_ * power(3, 5) + (lane_ >> 2) + count));
+  }
+
+  // A loop reads a table that was filled before a barrier. At times it also writes there.
+  void settled_table() {
+    const Value table = b_.variable(data_[0], 2, true), other = b_.variable(data_[1], 2, true);
+    b_.write(table, number(1), data_[2]);
+    const Value first = exchange(data_[3], 1), written = random_.pick({table, other, other});
+    const auto body = [&](Value pass, const Values& carried) {
+      const Value hash = mix(carried[0], b_.read(table, random_.pick({data_[3], number(1)})));
+      b_.write(written, random_.pick({pass, number(0), number(1)}), hash);
+      return Values{hash};
+    };
+    b_.output(b_.while_loop(divergent_count(), kMaxPasses, {first}, body)[0] + b_.read(other, data_[2]));
+  }
+
+  // Fields of several words are moved to their places in each byte, spread by a product, and centred.
+  void packed_weights() {
+    const Value count = data_[3] & random_.pick({3, 7, 7, 15});
+    const double mask = random_.pick({0x01010101, 0x03030303, 0x0f0f0f0f}), left = random_.between(1, 4);
+    for (unsigned n = 0; n < 2; n++) {
+      const Value word = (data_[n] >> count & mask) << left | (data_[2] & 0x01010101);
+      const Value bytes = bitcast(word, U8), offset = b_.constant({U8, 4}, random_.below(256));
+      b_.output(bitcast(random_.percent(50) ? bytes + offset : bytes - offset, U32));
+    }
+    b_.output((data_[0] & random_.pick({15, 0xffffff, 0x1ffffff})) * random_.pick({0x02040810, 0x02040818}));
+  }
+
+  // Several in a row. Some need the result before them, or an entry of a table that has changed since.
+  void reductions() {
+    if (!has_subgroups_) return straight();
+    const Op op = random_.pick({Op::GroupAdd, Op::GroupMin, Op::GroupMax, Op::GroupXor});
+    const Value table = b_.variable(data_[0], 2, true);
+    Value result = lane_;
+    for (int n = random_.between(1, 10); n > 0; n--) {
+      if (random_.percent(15)) b_.write(table, data_[1], data_[2] + n);
+      Value value = random_.percent(30) ? b_.read(table, data_[3]) : data_[n % 4] * n;
+      if (random_.percent(15)) value = value ^ result;
+      b_.output(result = b_.add({op, U32, {value.id}, {kReduce, 0}}));
+    }
   }
 
   Value constant_table() {
@@ -212,6 +328,11 @@ class MemoryGenerator {
 
   // Four fields of a word index a table of bytes in shared memory.
   void lookups() {
+    if (random_.percent(40)) {
+      std::vector<uint64_t> entries(4);
+      for (uint64_t& word : entries) word = static_cast<uint32_t>(random_.next());
+      return b_.output(bitcast(b_.add({Op::Lookup, {U8, 4}, {(data_[0] >> random_.below(5)).id}, entries}), U32));
+    }
     const unsigned bits = random_.between(1, 4);
     const Value table = b_.variable(convert(data_[1], U8), 1 << bits, true);
     for (unsigned entry = 0; entry < 1U << bits; entry++)
@@ -236,6 +357,7 @@ class MemoryGenerator {
 
   Builder b_;
   Random random_;
+  bool has_subgroups_;
   Value lane_, row_, passes_, data_;
   Values sizes_;
   unsigned bytes_ = 0;

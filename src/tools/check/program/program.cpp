@@ -49,17 +49,22 @@ std::vector<Id> arms_of(const Program& program, Id block) {
 }
 
 std::string_view name_of(Op op) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"invocation", "group_start", "load",       "fetch",       "constant",      "add",         "sub",
-       "mul",        "fma",         "dot",        "neg",         "abs",           "floor",       "min",
-       "max",        "clamp",       "nmin",       "nmax",        "nclamp",        "min3",        "max3",
-       "mid3",       "less",        "less_equal", "equal",       "select",        "and",         "or",
-       "xor",        "not",         "shift_left", "shift_right", "extract_bits",  "insert_bits", "divide",
-       "remainder",  "dot_bytes",   "convert",    "bitcast",     "pack_half",     "unpack_half", "swizzle",
-       "construct",  "exchange",    "variable",   "read",        "read_alias",    "write",       "group_add",
-       "group_min",  "group_max",   "group_xor",  "group_first", "group_shuffle", "quad_swap",   "loop",
-       "while",      "carry",       "end_loop",   "if",          "else",          "end_if",      "switch",
-       "case",       "end_switch",  "break",      "continue",    "merge"});
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"invocation",  "group_start",   "length",      "load",         "fetch",
+                                       "constant",    "add",           "sub",         "mul",          "fma",
+                                       "dot",         "neg",           "abs",         "floor",        "min",
+                                       "max",         "clamp",         "nmin",        "nmax",         "nclamp",
+                                       "min3",        "max3",          "mid3",        "less",         "less_equal",
+                                       "equal",       "select",        "and",         "or",           "xor",
+                                       "not",         "shift_left",    "shift_right", "extract_bits", "insert_bits",
+                                       "divide",      "remainder",     "dot_bytes",   "convert",      "bitcast",
+                                       "pack_half",   "unpack_half",   "swizzle",     "construct",    "exchange",
+                                       "lookup",      "transpose",     "variable",    "read",         "read_alias",
+                                       "write",       "group_add",     "group_min",   "group_max",    "group_xor",
+                                       "group_first", "group_shuffle", "quad_swap",   "loop",         "while",
+                                       "carry",       "end_loop",      "if",          "else",         "end_if",
+                                       "switch",      "case",          "end_switch",  "break",        "continue",
+                                       "merge"});
   static_assert(kNames.size() == kOpCount);
   return kNames[static_cast<size_t>(op)];
 }

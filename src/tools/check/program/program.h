@@ -18,6 +18,7 @@ namespace halfwave::check {
 enum class Op : uint8_t {
   Invocation,  // The global invocation index.
   GroupStart,  // That of the workgroup's first invocation, and so uniform.
+  Length,      // The number of invocations, from the size of a second binding of the outputs.
   Load,        // (record) literal: which input. The record index wraps around.
   // (index) literals: stride, offset. From the bytes of all inputs, as an array of other records. The index does not
   // wrap.
@@ -62,6 +63,11 @@ enum class Op : uint8_t {
   Swizzle,  // (vector) literals: components
   Construct,
   Exchange,  // (value, partner) Through shared memory, the value of that local invocation. It wraps around.
+  // (word) literals: four words. Their bytes go to shared memory, and the low nibble of each byte of `word` picks one.
+  Lookup,
+  // (four words, limit) literal: rows. Invocations that are 16 apart fill a buffer in turn, a word at a time, and each
+  // reads back four neighbours. A word whose place is not below its invocation's limit stays zero.
+  Transpose,
   // (first) literals: length, whether it is shared memory. An array of the invocation's own, outside any block.
   // One that is an output lives in the output buffer, and has one element.
   Variable,
@@ -91,6 +97,9 @@ enum class Op : uint8_t {
   Merge,     // (inside, outside) Directly after EndIf: `inside` if the branch ran. It has no Else.
 };
 inline constexpr unsigned kOpCount = static_cast<unsigned>(Op::Merge) + 1;
+
+inline constexpr unsigned kLookupEntries = 16;
+inline constexpr unsigned kTransposedRow = 16;  // Invocations.
 
 enum GroupScan : uint8_t { kReduce, kInclusive, kExclusive };
 
@@ -157,6 +166,7 @@ struct Program {
   bool uses(Scalar scalar) const;
   bool uses(Op op) const;
   bool uses_subgroups() const;
+  bool uses_alias() const { return uses(Op::ReadAlias) || uses(Op::Length); }
   bool is_output(Id id) const;
   // Whether the type is needed for more than loading, storing and changing its size.
   bool computes_with(Scalar scalar) const;

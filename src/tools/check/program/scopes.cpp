@@ -43,6 +43,8 @@ bool Scopes::is_in_place(Id id) {
              node.operands[1] < closed_.start;
     case Op::Break:
     case Op::Continue: return admits_jump();
+    case Op::Lookup:
+    case Op::Transpose:
     case Op::Variable: return open_.empty();
     case Op::Exchange: return admits_barrier();
     default:

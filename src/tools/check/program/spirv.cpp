@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 
 #include "tools/check/program/records.h"
@@ -14,6 +15,12 @@ namespace halfwave::check {
 namespace {
 
 using fmt::format;
+
+// SPIR-V's memory semantics.
+constexpr uint32_t kBufferMemory = 0x40;
+constexpr uint32_t kWorkgroupMemory = 0x100;
+
+constexpr unsigned kFirstScratchBinding = 3;
 
 struct ExecutionMode {
   std::string_view name;  // Its capability has the same name.
@@ -72,7 +79,7 @@ class Emitter {
     declare_builtin("group", "WorkgroupId");
     if (!program_.inputs.empty()) declare_buffer("inputs", 0, input_layout(program_));
     declare_buffer("outputs", 1, output_layout(program_));
-    if (program_.uses(Op::ReadAlias)) declare_alias();
+    if (program_.uses_alias()) declare_alias();
     for (Id id = 0; id < program_.nodes.size(); id++) emit_node(id);
     for (size_t field = 0; field < program_.outputs.size(); field++) {
       const Id output = program_.outputs[field];
@@ -166,7 +173,7 @@ class Emitter {
         "OpDecorate %{0}_array ArrayStride {1}\nOpDecorate %{0}_block Block\nOpMemberDecorate %{0}_block 0 Offset 0\n"
         "OpDecorate %{0} DescriptorSet 0\nOpDecorate %{0} Binding {2}\n",
         name, layout.stride, binding);
-    if (binding == 0 || !program_.uses(Op::Variable)) {
+    if (binding == 0 || (binding == 1 && !program_.uses(Op::Variable))) {
       decorations_ += format("OpMemberDecorate %{}_block 0 {}\n", name, binding == 0 ? "NonWritable" : "NonReadable");
     }
   }
@@ -221,6 +228,7 @@ class Emitter {
     switch (node.op) {
       case Op::Invocation: return define(id, "OpCopyObject", "%global");
       case Op::GroupStart: return define(id, "OpIMul", format("%group {}", u32(program_.workgroup_size)));
+      case Op::Length: return define(id, "OpArrayLength", "%alias 0");
       case Op::Load: return emit_load(id, node);
       case Op::Fetch: return emit_fetch(id, node);
       case Op::DotBytes: return emit_dot_of_bytes(id, node);
@@ -229,6 +237,8 @@ class Emitter {
       case Op::Convert: return emit_conversion(id, node);
       case Op::Swizzle: return emit_swizzle(id, node);
       case Op::Exchange: return emit_exchange(id, node);
+      case Op::Lookup: return emit_lookup(id, node);
+      case Op::Transpose: return emit_transposition(id, node);
       case Op::Variable: return emit_variable(id, node);
       case Op::Read: return define(id, "OpLoad", element_of(node));
       case Op::Write: return store(element_of(node), node.operands[2]);
@@ -330,16 +340,83 @@ class Emitter {
     const std::string array = array_of(type(node.type), program_.workgroup_size);
     const std::string shared = format("%shared{}", id);
     declare_variable(shared, "Workgroup", array);
-    constexpr uint32_t kWorkgroupScope = 2;
-    constexpr uint32_t kAcquireReleaseWorkgroupMemory = 0x108;
-    const std::string scope = u32(kWorkgroupScope);
-    const std::string barrier = format("OpControlBarrier {0} {0} {1}\n", scope, u32(kAcquireReleaseWorkgroupMemory));
 
     const std::string own = access("Workgroup", node.type, format("{} %local", shared));
-    code_ += format("OpStore {} %v{}\n{}", own, node.operands[0], barrier);
+    store(own, node.operands[0]);
+    barrier(kWorkgroupMemory);
     const std::string partner = wrapped(node.operands[1], program_.workgroup_size);
     define(id, "OpLoad", access("Workgroup", node.type, format("{} {}", shared, partner)));
-    if (!open_.empty()) code_ += barrier;  // The next pass writes the array again.
+    if (!open_.empty()) barrier(kWorkgroupMemory);  // The next pass writes the array again.
+  }
+
+  void emit_lookup(Id id, const Node& node) {
+    const std::string table = format("%shared{}", id);
+    declare_variable(table, "Workgroup", array_of(type(Scalar::U8), kLookupEntries));
+    std::string words = format("OpConstantComposite {}", type({Scalar::U32, 4}));
+    for (uint64_t word : node.literals) words += " " + u32(word);
+    words = declare(format("%entries{}", id), words);
+    if_below("%local", u32(kLookupEntries), [&] {
+      const std::string word = integer("VectorExtractDynamic", words, integer("UDiv", "%local", u32(4)));
+      const std::string shift = integer("IMul", integer("UMod", "%local", u32(4)), u32(8));
+      const std::string entry = compute(format("OpUConvert %u8 {}", integer("ShiftRightLogical", word, shift)));
+      const std::string place = access("Workgroup", Scalar::U8, table + " %local");
+      code_ += format("OpStore {} {}\n", place, entry);
+    });
+    barrier(kWorkgroupMemory);
+    std::string bytes;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+      const std::string field = integer("ShiftRightLogical", format("%v{}", node.operands[0]), u32(shift));
+      const std::string index = integer("BitwiseAnd", field, u32(kLookupEntries - 1));
+      bytes += " " + compute(format("OpLoad %u8 {}", access("Workgroup", Scalar::U8, format("{} {}", table, index))));
+    }
+    define(id, "OpCompositeConstruct", bytes);
+  }
+
+  void emit_transposition(Id id, const Node& node) {
+    const uint64_t rows = node.literals[0];
+    const std::string buffer = format("scratch{}", id);
+    declare_buffer(buffer, kFirstScratchBinding + id, RecordLayout({Scalar::U32}));
+    decorations_ += format("OpMemberDecorate %{}_block 0 Coherent\n", buffer);
+    const std::string row = integer("UMod", integer("UDiv", "%local", u32(kTransposedRow)), u32(rows));
+    const std::string first = integer("ISub", "%global", integer("IMul", row, u32(kTransposedRow)));
+    const std::string start = integer("IMul", first, u32(kScratchWords));
+    const auto word_at = [&](std::string_view place) {
+      return access("StorageBuffer", Scalar::U32,
+                    format("%{0} {1} {2} {1}", buffer, u32(0), integer("IAdd", start, place)));
+    };
+    for (unsigned n = 0; n < node.type.width; n++) {
+      const std::string place = integer("IAdd", row, u32(rows * n));
+      if_below(place, format("%v{}", node.operands[1]), [&] {
+        const std::string address = word_at(place);
+        const std::string word = compute(format("OpCompositeExtract %u32 %v{} {}", node.operands[0], n));
+        code_ += format("OpStore {} {}\n", address, word);
+      });
+    }
+    barrier(kBufferMemory);
+    std::string words;
+    for (unsigned n = 0; n < node.type.width; n++)
+      words += " " + compute("OpLoad %u32 " + word_at(integer("IAdd", integer("IMul", row, u32(4)), u32(n))));
+    define(id, "OpCompositeConstruct", words);
+  }
+
+  std::string integer(std::string_view operation, std::string_view a, std::string_view b) {
+    return compute(format("Op{} %u32 {} {}", operation, a, b));
+  }
+
+  void if_below(std::string_view value, std::string_view limit, const std::function<void()>& body) {
+    const std::string is_below = compute(format("OpULessThan {} {} {}", type(Scalar::Bool), value, limit));
+    code_ += format("OpSelectionMerge {0}_end None\nOpBranchConditional {0} {0}_then {0}_end\n", is_below);
+    start_block(is_below + "_then");
+    body();
+    code_ += format("OpBranch {}_end\n", is_below);
+    start_block(is_below + "_end");
+  }
+
+  void barrier(uint32_t memory) {
+    constexpr uint32_t kWorkgroupScope = 2;
+    constexpr uint32_t kAcquireRelease = 0x8;
+    const std::string scope = u32(kWorkgroupScope);
+    code_ += format("OpControlBarrier {0} {0} {1}\n", scope, u32(kAcquireRelease | memory));
   }
 
   void store(std::string_view address, Id value) { code_ += format("OpStore {} %v{}\n", address, value); }

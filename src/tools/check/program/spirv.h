@@ -8,6 +8,9 @@
 
 namespace halfwave::check {
 
+// Each Transpose needs a buffer of zeros behind the others, with so many words for each invocation.
+inline constexpr unsigned kScratchWords = 16;
+
 // The Vulkan extensions and properties that the program needs, and that its SPIR-V capabilities do not imply.
 std::vector<std::string> features_beyond_capabilities(const Program& program);
 

@@ -22,12 +22,14 @@ size_t literal_count(const Node& node) {
   switch (node.op) {
     case Op::Constant:
     case Op::Swizzle: return node.type.width;
+    case Op::Lookup: return 4;
     case Op::ExtractBits:
     case Op::InsertBits:
     case Op::Variable:
     case Op::Fetch:
     case Op::Case: return 2;
     case Op::QuadSwap:
+    case Op::Transpose:
     case Op::Load:
     case Op::DotBytes:
     case Op::Loop:
@@ -71,6 +73,7 @@ bool is_well_typed(const Program& program, const Node& node) {
 
   switch (node.op) {
     case Op::Invocation:
+    case Op::Length:
     case Op::GroupStart: return takes({}) && type == Scalar::U32;
     case Op::Load:
       return takes({Scalar::U32}) && node.literals[0] < program.inputs.size() &&
@@ -130,6 +133,12 @@ bool is_well_typed(const Program& program, const Node& node) {
              std::ranges::all_of(sources, [&](Type part) { return part.scalar == type.scalar; });
     }
     case Op::Exchange: return takes({type, Scalar::U32}) && number;
+    case Op::Lookup:
+      return takes({Scalar::U32}) && type == Type(Scalar::U8, 4) && literals_fit(UINT32_MAX) &&
+             program.workgroup_size >= kLookupEntries;
+    case Op::Transpose:
+      return takes({type, Scalar::U32}) && type == Type(Scalar::U32, 4) && std::has_single_bit(node.literals[0]) &&
+             literals_fit(std::min(4U, program.workgroup_size / kTransposedRow));
     case Op::Variable:
       return takes({type}) && number && std::has_single_bit(node.literals[0]) && literals_fit(kMaxVariableLength) &&
              node.literals[1] <= 1;

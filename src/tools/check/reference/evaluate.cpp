@@ -255,12 +255,36 @@ class Workgroup {
     at(id, lane)->bits = a && b ? std::optional<uint64_t>(static_cast<uint32_t>(sum)) : std::nullopt;
   }
 
+  void look_up(Id id, uint32_t lane) {
+    const Node& node = program_.nodes[id];
+    const std::optional<uint64_t> word = at(node.operands[0], lane)->bits;
+    for (unsigned n = 0; n < node.type.width; n++) {
+      const uint64_t entry = (word.value_or(0) >> 8 * n) % kLookupEntries;
+      at(id, lane)[n] =
+          word ? Component::exactly(Scalar::U8, node.literals[entry / 4] >> 8 * (entry % 4) & 0xff) : Component{};
+    }
+  }
+
+  void transpose(Id id, uint32_t lane) {
+    const Node& node = program_.nodes[id];
+    const uint32_t rows = node.literals[0], row = lane / kTransposedRow % rows;
+    for (unsigned n = 0; n < node.type.width; n++) {
+      const uint32_t place = node.type.width * row + n;
+      const uint32_t writer = lane - row * kTransposedRow + place % rows * kTransposedRow;
+      at(id, lane)[n] = place < decided(node.operands[1], writer) ? at(node.operands[0], writer)[place / rows]
+                                                                  : Component::exactly(Scalar::U32, 0);
+    }
+  }
+
   void run_node(Id id, uint32_t lane) {
     const Node& node = program_.nodes[id];
     Component* result = at(id, lane);
     switch (node.op) {
       case Op::Invocation: result->bits = start_ + lane; return;
       case Op::GroupStart: result->bits = start_; return;
+      case Op::Length: result->bits = program_.invocations; return;
+      case Op::Lookup: return look_up(id, lane);
+      case Op::Transpose: return transpose(id, lane);
       case Op::Variable:
         for (uint32_t index = 0; index < node.literals[0]; index++)
           copy(node.operands[0], lane, id, index * program_.workgroup_size + lane);

@@ -4,8 +4,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <deque>
 
 #include "support/memory_file.h"
 #include "support/remarks.h"
@@ -78,7 +80,14 @@ void run(const vulkan::Device& device, const Message& request, Message& reply) {
   vulkan::Dispatch work{.buffers = {&inputs, &outputs},
                         .workgroups = {program.invocations / program.workgroup_size, 1, 1}};
   if (program.inputs.empty()) work.buffers = {&outputs};
-  if (program.uses(Op::ReadAlias)) work.buffers.push_back(&outputs);
+  if (program.uses_alias()) work.buffers.push_back(&outputs);
+  std::deque<vulkan::Buffer> scratch;
+  for (const Node& node : program.nodes) {
+    if (node.op != Op::Transpose) continue;
+    const vulkan::Buffer& buffer = scratch.emplace_back(device, sizeof(uint32_t) * kScratchWords * program.invocations);
+    std::ranges::fill(buffer.bytes(), std::byte{});
+    work.buffers.push_back(&buffer);
+  }
   vulkan::dispatch(pipeline, work);
   reply[kOutputs].assign(outputs.as<char>().begin(), outputs.as<char>().end());
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Indices that are divided into blocks, loops over tiles, tables of bytes and integer dot products.
+// Indices that are divided into blocks, loops over tiles, rows of stores, tables of bytes and integer dot products.
 #include <array>
 
 #include "tools/check/suite/case.h"
@@ -75,6 +75,34 @@ void add_optional_tiles(const Group& group) {
   });
 }
 
+// Some workgroups lie within the limit, some across it, and the last ones have indices that wrap.
+void add_stores(const Group& group) {
+  group.add_per_wave("bounds_checked", [](CaseBuilder& c) {
+    const Value data = c.input({U32, 4});
+    Values fields(8);
+    for (Value& field : fields) c.output(field = c.variable(data[0]));
+    c.output(exchange(data[1], 1));
+    const Value first = c.invocation() - (c.group_start() >> 8) * 452, limit = (c.group_start() & 64) + 100;
+    for (unsigned n = 0; n < fields.size(); n++) {
+      c.branch(less(first + n, limit), {}, [&] {
+        c.write(fields[n], c.constant(U32, 0), data[n % 4] + n + 1);
+        return Values{};
+      });
+    }
+    c.expect("buffer_store_dwordx4|buffer_store_b128", 4, UINT_MAX);
+  });
+}
+
+// Most of the time goes to bank conflicts.
+void add_columns(const Group& group) {
+  group.add_per_wave("transposed", [](CaseBuilder& c) {
+    c.program.workgroup_size = 128;
+    const Value lane = c.invocation() & 127;
+    c.output(exchange(c.input({U32, 2}), lane * 16 + (lane >> 3)));
+    c.expect("ds_read*|ds_load*");
+  });
+}
+
 void add_dots(const Group& group, unsigned length) {
   for (const unsigned signed_words : {0U, 1U, 2U}) {
     (group / std::array{"unsigned", "mixed", "signed"}[signed_words])
@@ -97,6 +125,12 @@ void add_memory_cases(const Group& group) {
   for (const unsigned bytes : {18, 34, 64}) add_blocks(group / "strided", bytes);
   for (const bool is_conditional : {false, true}) add_tiles(group / "tiled", is_conditional);
   add_optional_tiles(group / "tiled");
+  add_stores(group / "stores");
+  (group / "shared").add_per_wave("sixteen_bytes", [](CaseBuilder& c) {
+    c.output(exchange(c.input({U32, 4}), 1));
+    c.expect(c.chip.gfx >= Gfx::V11 ? "ds_load_b128" : "ds_read_b64");
+  });
+  add_columns(group / "shared");
   for (const unsigned length : {1, 8, 24, 70}) add_dots(group / "dot4", length);
   (group / "table").add("four_nibbles", [](CaseBuilder& c) {
     const Value word = c.input(U32), entries = c.input({U32, 4});
