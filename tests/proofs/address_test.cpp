@@ -50,6 +50,34 @@ TEST(Addresses, BlocksAreGuardedAgainstAWrap) {
   }));
 }
 
+// `start + lane < limit`, where the start is a multiple of `unit`.
+Source bounds_check(unsigned unit, bool moves_start) {
+  return [=](Program& p) {
+    nir_def* lane = lane_id(p);
+    nir_def* start = nir_iand_imm(p, any_offset(p), ~(unit - 1));
+    nir_def* limit = any_offset(p);
+    nir_def* is_inside =
+        moves_start ? nir_ult(p, lane, nir_usub_sat(p, limit, start)) : nir_ult(p, nir_iadd(p, start, lane), limit);
+    p.output(nir_bcsel(p, is_inside, lane, limit));
+  };
+}
+
+TEST(Addresses, AStartLeavesItsComparisonIfTheSumCannotWrap) {
+  EXPECT_TRUE(is_proven({Rule::CompareWithRest}, {}, bounds_check(64, false)));
+  EXPECT_TRUE(needs_its_guard(Rule::CompareWithRest, {}, bounds_check(32, false), bounds_check(32, true)));
+}
+
+TEST(Addresses, OneMorePassIsACarry) {
+  for (const bool is_more_if_true : {false, true}) {
+    EXPECT_TRUE(is_proven({Rule::AddAsCarry}, {}, [=](Program& p) {
+      nir_def* has_rest = nir_ine_imm(p, p.input(32), 0);
+      nir_def* passes = any_offset(p);
+      nir_def* more = nir_iadd_imm(p, passes, 1);
+      p.output(is_more_if_true ? nir_bcsel(p, has_rest, more, passes) : nir_bcsel(p, has_rest, passes, more));
+    }));
+  }
+}
+
 TEST(Addresses, AnUnknownLanePartIsTestedInEveryLane) {
   EXPECT_TRUE(
       is_proven({Rule::GuardAddresses}, {}, unrolled([](Program& p) { return p.input(32); }, block_of_18_bytes)));

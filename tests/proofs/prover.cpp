@@ -71,7 +71,8 @@ std::vector<Lowering> lower_every_way(const Conditions& conditions, const Source
       const halfwave_options options{
           {.mode = conditions.mode, .disabled_passes = {kLoopsPass.name}, .eager = eager, .remarks = applied}, chip};
       Shader shader = build(conditions, source);
-      for (const Point point : {Point::BeforeAlgebraic, Point::AfterAlgebraic, Point::AfterVectorize}) {
+      for (const Point point :
+           {Point::BeforeAlgebraic, Point::AfterAlgebraic, Point::AfterVectorize, Point::AfterMoves}) {
         run_nir_passes({&options, shader.get(), wave_size, true}, point);
       }
       lowerings.push_back({std::move(shader), applied->rules, eager});

@@ -42,6 +42,7 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
   const auto min = [&](const z3::expr& a, const z3::expr& b) { return z3::ite(less(a, b), a, b); };
   const auto max = [&](const z3::expr& a, const z3::expr& b) { return z3::ite(less(a, b), b, a); };
   switch (op) {
+    case nir_op_usub_sat: return z3::ite(z3::ult(x(0), x(1)), x(0) - x(0), x(0) - x(1));
     case nir_op_b2i32: return z3::ite(x(0), x(0).ctx().bv_val(1, 32), x(0).ctx().bv_val(0, 32));
     case nir_op_iadd: return x(0) + x(1);
     case nir_op_isub: return x(0) - x(1);

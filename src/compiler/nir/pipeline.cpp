@@ -9,6 +9,7 @@
 #include "compiler/nir/bytes.h"
 #include "compiler/nir/dequant/dequant.h"
 #include "compiler/nir/dots.h"
+#include "compiler/nir/flags.h"
 #include "compiler/nir/loads/loads.h"
 #include "compiler/nir/lookups.h"
 #include "compiler/nir/loops.h"
@@ -16,6 +17,7 @@
 #include "compiler/nir/multiply.h"
 #include "compiler/nir/narrow.h"
 #include "compiler/nir/pack/pack.h"
+#include "compiler/nir/quads/quads.h"
 #include "compiler/nir/reductions.h"
 #include "compiler/nir/relax.h"
 #include "compiler/nir/rotations.h"
@@ -68,7 +70,9 @@ constexpr auto kSteps = std::to_array<Step>({
     {BeforeUnrolling, kLoopsPass, count_trips, kNothing, kComputeOnly},
     {BeforeUnrolling, kLoopsPass, settle_branches, kNothing, kComputeOnly},
     {BeforeUnrolling, kBytesPass, permute_constant_tables, kNothing, kComputeOnly},
+    {AfterUnrolling, kLoopsPass, see_through_flags, kNothing, kComputeOnly},
     {AfterUnrolling, kSharedPass, permute_shared_tables, kSimplify, kComputeOnly},
+    {AfterUnrolling, kSharedPass, unpack_before_storing, kSimplify, kComputeOnly},
     {AfterUnrolling, kSharedPass, pad_shared_rows, kSimplify, kComputeOnly},
     {BeforeAlgebraic, kLoopsPass, rotate_loops, kNothing, kComputeOnly},
     {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
@@ -78,11 +82,7 @@ constexpr auto kSteps = std::to_array<Step>({
      merge_stores,
      kMergeAtOnce | kFoldConstants,
      kComputeOnly},
-    {AfterAlgebraic,
-     {"addresses", "indices split into a varying part, a uniform part and a constant"},
-     split_addresses,
-     kMergeAtOnce | kFoldConstants | kFoldOffsets,
-     kComputeOnly},
+    {AfterAlgebraic, kAddressesPass, split_addresses, kMergeAtOnce | kFoldConstants | kFoldOffsets, kComputeOnly},
     {AfterAlgebraic, kBytesPass, lower_byte_vectors, kSimplify},
     {AfterAlgebraic, kBytesPass, gather_bytes, kSimplify},
     {AfterAlgebraic, {"narrow", "f32 arithmetic between f16 values as f16"}, narrow_to_f16, kSimplify},
@@ -103,6 +103,11 @@ constexpr auto kSteps = std::to_array<Step>({
      share_reductions,
      kNothing,
      kComputeOnly},
+    {AfterMoves,
+     {"quads", "arithmetic that a quad repeats, spread over its lanes"},
+     spread_over_quads,
+     kNothing,
+     kComputeOnly},
     {AfterMoves, kSharedPass, widen_shared_loads, kNothing, kComputeOnly},
     {AfterMoves, kLoadsPass, sink_scalar_loads, kIsClean, kComputeOnly},
     {AfterMoves, kLoadsPass, hoist_loads, kIsClean | kMergeAtOnce, kComputeOnly},
@@ -111,6 +116,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {AfterMoves, kLoadsPass, defer_unpacking, kNothing, kComputeOnly},
     {AfterMoves, kLoadsPass, prefetch_tiles, kNothing, kComputeOnly},
     {AfterMoves, kSharedPass, hoist_shared_loads, kIsClean, kComputeOnly},
+    {AfterMoves, kAddressesPass, cheapen_counts, kNothing, kComputeOnly},
 });
 
 void dump(const halfwave_stage& stage, const char* when, const Step& step) {

@@ -2,6 +2,7 @@
 
 #include "compiler/target/occupancy.h"
 
+#include "ac_shader_util.h"
 #include "aco_ir.h"
 #include "compiler/target/tuning.h"
 #include "nir.h"
@@ -10,6 +11,8 @@ namespace halfwave {
 namespace {
 
 constexpr unsigned kFewestWaves = 4;
+// On each SIMD. Fewer do not hide the latency of LDS itself.
+constexpr std::uint64_t kFewestInvocations = 192;
 
 // For each 16 lanes that a SIMD computes in a cycle.
 unsigned registers_of(const Chip& chip, unsigned wave_size) {
@@ -36,6 +39,19 @@ unsigned vgprs_at_same_occupancy(const Chip& chip, const nir_shader* nir, unsign
   aco::calc_min_waves(&program);
   aco::update_vgpr_sgpr_demand(&program, {static_cast<std::int16_t>(std::min<unsigned>(vgprs, INT16_MAX)), 0});
   return program.max_reg_demand.vgpr;
+}
+
+bool affords_shared_bytes(const Chip& chip, const nir_shader* nir, std::uint64_t bytes, bool at_any_cost) {
+  // The SIMDs that share those bytes hold about so many invocations.
+  constexpr std::uint64_t kLdsBytes = 64 << 10, kInvocations = 2048;
+  const auto workgroups = [&](std::uint64_t each) {
+    return std::min(kLdsBytes / align64(each, ac_shader_get_lds_alloc_granularity(chip.level)),
+                    kInvocations / nir_static_workgroup_size(nir));
+  };
+  const std::uint64_t before = workgroups(nir->info.shared_size), after = workgroups(bytes);
+  const bool leaves_enough =
+      after * nir_static_workgroup_size(nir) >= kFewestInvocations * chip.info.num_simd_per_compute_unit;
+  return at_any_cost ? after > 0 : after == before || (3 * after >= 2 * before && leaves_enough);
 }
 
 // ACO's scheduler gives up waves for room to start loads early, until four are left. Source: aco_scheduler.cpp.

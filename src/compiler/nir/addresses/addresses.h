@@ -13,6 +13,14 @@
 
 namespace halfwave {
 
+inline constexpr PassName kAddressesPass{"addresses",
+                                         "indices split into a varying part, a uniform part and a constant"};
+
 bool split_addresses(const PassContext& context);
+
+// start + id < n ? passes + 1 : passes  =>  passes + (id < n - start)
+//
+// So a lane counts its passes over a row. Both halves are exact: the sum cannot wrap, and the difference saturates.
+bool cheapen_counts(const PassContext& context);
 
 }  // namespace halfwave

@@ -7,6 +7,7 @@
 #include "compiler/nir/shared/access.h"
 #include "compiler/nir/shared/shared.h"
 #include "compiler/target/banks.h"
+#include "compiler/target/occupancy.h"
 
 namespace halfwave {
 namespace shared {
@@ -15,9 +16,6 @@ namespace {
 // Keeps the alignment of the widest load that Mesa forms.
 constexpr unsigned kPadding = 8;
 constexpr unsigned kLongestRow = 4096;
-constexpr unsigned kLdsBytes = 64 << 10;
-// The SIMDs that share those bytes hold about so many.
-constexpr unsigned kInvocationsPerLds = 2048;
 // In the time of one vector instruction, LDS owes a wave two groups of 16 lanes, and another SIMD as much.
 constexpr Cost kInstructionsPerPass = 4;
 // To find the row of an address.
@@ -66,10 +64,7 @@ class Padder {
     // What overruns the last array into the rest of the allocation keeps working.
     const unsigned granule = ac_shader_get_lds_alloc_granularity(context_.chip.level);
     const unsigned size = align(context_.nir->info.shared_size, granule), new_size = padded(size - 1, *row) + 1;
-    const unsigned workgroups =
-        std::min(kLdsBytes / size, kInvocationsPerLds / nir_static_workgroup_size(context_.nir));
-    const unsigned new_workgroups = kLdsBytes / align(new_size, granule);
-    const bool fits = context_.settings.eager ? new_workgroups > 0 : 3 * new_workgroups >= 2 * workgroups;
+    const bool fits = affords_shared_bytes(context_.chip, context_.nir, new_size, context_.settings.eager);
     const bool stays_whole = std::ranges::all_of(accesses_, [&](const Access& each) { return is_whole(each, *row); });
     if (!fits || !stays_whole) {
       context_.missed(Rule::PadRows, place, fits ? kMayStraddle : kCostsWaves);

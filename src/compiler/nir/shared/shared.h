@@ -13,6 +13,12 @@ inline constexpr PassName kSharedPass{"shared", "shared memory read less often, 
 //   =>  perm(first half, x) ^ perm(second half, x ^ 0x08080808), where x = w & 0x0f0f0f0f
 bool permute_shared_tables(const PassContext& context);
 
+// tile[i] = w; ... dot(tile[j] & m, x) + dot(tile[j] >> 4 & m, y)
+//   =>  tile[i] = w & m; high[i] = w >> 4 & m; ... dot(tile[j], x) + dot(high[j], y)
+//
+// Each word is written once and read by many.
+bool unpack_before_storing(const PassContext& context);
+
 // tile[256 * x + i]  =>  tile[264 * x + i]
 //
 // Lanes that read down a column of such rows all want the same bank. Eight bytes behind each row spread them out.

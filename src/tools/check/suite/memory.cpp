@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Indices that are divided into blocks, loops over tiles, rows of stores, tables of bytes and integer dot products.
 #include <array>
+#include <bit>
 
 #include "tools/check/suite/case.h"
 
@@ -103,6 +104,43 @@ void add_columns(const Group& group) {
   });
 }
 
+// Four rows of products on the sums of quads. The lanes of a quad may differ in what they carry, or in a factor.
+void add_rows_of_sums(const Group& group, std::string_view name, bool splits_once, unsigned lanes_per_factor) {
+  group.add_per_wave(name, [=](CaseBuilder& c) {
+    const Value data = c.input({U32, 4}), own = c.invocation() & (c.program.workgroup_size - 1);
+    const Value factor = own >> std::countr_zero(lanes_per_factor) | 0x10000000, skips = splits_once ? own : own >> 2;
+    const auto body = [&](Value pass, const Values& carried) {
+      return c.branch(less_equal(skips & 1, pass + (c.group_start() >> 8)), carried, [&] {
+        Values rows;
+        for (unsigned n = 0; n < 4; n++)
+          rows.push_back(c.add({Op::GroupAdd, U32, {(data[n] + pass).id}, {kReduce, 4}}));
+        for (unsigned n = 0; n < 4; n++) rows[n] = ((rows[n] * factor ^ carried[n]) * rows[n] ^ pass) * rows[n] >> 1;
+        return rows;
+      });
+    };
+    const Value first = c.group_start();
+    const Value passes = c.constant(U32, kPasses);
+    const Values starts = {first, first + 1, first + 2, first + 3};
+    for (const Value row : c.while_loop(passes, kPasses, starts, body)) c.output(row);
+    c.expect("v_mul_lo_u32");
+  });
+}
+
+// A table's words are only read as nibbles, or once also whole.
+void add_packed_table(const Group& group, bool is_also_read_whole) {
+  group.add(is_also_read_whole ? "nibbles_and_words" : "nibbles", [=](CaseBuilder& c) {
+    const Value data = c.input({U32, 4}), table = c.variable(data[0], 2, true);
+    c.write(table, c.constant(U32, 1), data[1]);
+    Value sum = is_also_read_whole ? c.read(table, data[3]) : data[3];
+    for (unsigned n = 0; n < 12; n++) {
+      const Value word = c.read(table, data[2] >> n);
+      for (const unsigned shift : {0, 4}) sum = sum + dot_bytes(word >> shift & 0x0f0f0f0f, sum, 2);
+    }
+    c.output(sum);
+    c.expect("ds_read*|ds_load*");
+  });
+}
+
 void add_dots(const Group& group, unsigned length) {
   for (const unsigned signed_words : {0U, 1U, 2U}) {
     (group / std::array{"unsigned", "mixed", "signed"}[signed_words])
@@ -131,6 +169,10 @@ void add_memory_cases(const Group& group) {
     c.expect(c.chip.gfx >= Gfx::V11 ? "ds_load_b128" : "ds_read_b64");
   });
   add_columns(group / "shared");
+  for (const bool is_also_read_whole : {false, true}) add_packed_table(group / "shared", is_also_read_whole);
+  add_rows_of_sums(group / "quads", "whole", false, 4);
+  add_rows_of_sums(group / "quads", "split_once", true, 4);
+  add_rows_of_sums(group / "quads", "factors_of_pairs", false, 2);
   for (const unsigned length : {1, 8, 24, 70}) add_dots(group / "dot4", length);
   (group / "table").add("four_nibbles", [](CaseBuilder& c) {
     const Value word = c.input(U32), entries = c.input({U32, 4});
