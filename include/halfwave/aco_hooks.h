@@ -8,6 +8,7 @@ struct nir_alu_instr;
 struct nir_block;
 
 namespace aco {
+struct Block;
 struct Instruction;
 struct isel_context;
 class Program;
@@ -32,7 +33,10 @@ bool may_fuse_exact_product(const aco::Program* program);
 
 void after_optimizer(aco::Program* program);
 
-int vgprs_kept_from_scheduler(const aco::Program* program);
+void after_last_pass(aco::Program* program);
+
+// ACO takes every branch for a toss of a coin. This undoes that for those which Halfwave has added.
+double frequency_correction(const aco::Block* block);
 
 // Whether the result is best kept in the register of the third operand.
 bool accumulates(const aco::Program* program, const aco::Instruction* instr);

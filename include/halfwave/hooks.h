@@ -87,6 +87,20 @@ void halfwave_after_algebraic(const struct halfwave_stage* stage);
 void halfwave_after_vectorize(const struct halfwave_stage* stage);
 void halfwave_after_moves(const struct halfwave_stage* stage);
 
+/* One shader, compiled with our last passes and then perhaps without. NULL stands for a single attempt. */
+struct halfwave_attempts;
+
+/* Before halfwave_before_algebraic. The last two are each a `mesa_shader_stage`. */
+struct halfwave_attempts* halfwave_attempts_create(const struct halfwave_options* options, const struct nir_shader* nir,
+                                                   int stage, int next_stage);
+const struct halfwave_options* halfwave_attempt_options(const struct halfwave_attempts* attempts,
+                                                        const struct halfwave_options* otherwise);
+/* Once the first is compiled. Returns the NIR of the second, if one is worth making. */
+struct nir_shader* halfwave_next_attempt(struct halfwave_attempts* attempts);
+/* Once the second is compiled. If it is the better one, its NIR replaces the first's. */
+bool halfwave_keep_second_attempt(struct halfwave_attempts* attempts, struct nir_shader* first);
+void halfwave_attempts_destroy(struct halfwave_attempts* attempts);
+
 /* The one call the other way: nir_opt_loop's rotation, without its test of profit. It leaves register intrinsics. */
 bool nir_loop_peel_initial_break(struct nir_loop* loop);
 

@@ -10,9 +10,7 @@ SourceLine source_line(const nir_instr* instr) {
   return {debug->filename ? debug->filename : "", debug->line};
 }
 
-void PassContext::made(Rule rule, const nir_instr* instr) const {
-  if (explains()) settings.remarks->made(rule, source_line(instr));
-}
+void PassContext::made(Rule rule, const nir_instr* instr) const { settings.made(rule, source_line(instr)); }
 
 void PassContext::missed(Rule rule, const nir_instr* instr, const Refusal& refusal) const {
   assert(!info(rule).missed.empty());

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/attempt.h"
 #include "compiler/rules.h"
 #include "compiler/target/chip.h"
 
@@ -30,7 +31,13 @@ struct Settings {
   bool dump_nir = false;
   // Null if nobody asked for an explanation.
   std::shared_ptr<Remarks> remarks;
+  // Null unless these settings are for one compilation of one shader.
+  Attempt* attempt = nullptr;
 
+  void made(Rule rule, SourceLine line) const {
+    if (attempt && !is_repair(rule)) attempt->note(rule);
+    if (remarks) remarks->made(rule, line);
+  }
   bool runs(const PassName& pass) const { return std::ranges::count(disabled_passes, pass.name) == 0; }
   bool is_fast() const { return mode == Mode::Fast; }
 };

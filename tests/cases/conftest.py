@@ -31,7 +31,7 @@ class Outcome:
 class Runner:
     def __init__(self, root, folder):
         self.root, self.folder = root, folder
-        self.cases = table.load("counts.toml", "rewrites.toml")
+        self.cases = table.load("counts.toml", "idioms.toml", "rewrites.toml")
         for kind in ("ours", "portable"):
             (folder / kind).mkdir()
         for name, case in self.cases.items():
@@ -69,7 +69,10 @@ class Runner:
         return self.run_on_virtual_gpu(chip, wave, mode, debug, names)
 
     def outcome(self, name, chip, wave=64):
-        return self.outcomes(chip, wave, self.cases[name].get("mode", "safe"))[name]
+        mode = self.cases[name].get("mode", "safe")
+        if debug := self.cases[name].get("debug"):
+            return self.run_on_virtual_gpu(chip, wave, mode, debug, [name])[name]
+        return self.outcomes(chip, wave, mode)[name]
 
     @functools.cached_property
     def reference(self):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Instruction counts, rewrites and results of the small shaders in counts.toml and rewrites.toml."""
+"""Instruction counts, rewrites and results of the small shaders in the three TOML tables."""
 
 import math
 import struct
@@ -8,7 +8,7 @@ import chips
 import pytest
 import table
 
-COUNTS = table.load("counts.toml")
+COUNTS = table.load("counts.toml", "idioms.toml")
 REWRITES = table.load("rewrites.toml")
 COUNTED_CHIPS = ["vega20", "navi21", "navi31", "gfx1201"]
 WITHOUT_F16_OR_DOT2 = ["polaris10", "vega10", "vega12", "navi10"]

@@ -40,6 +40,12 @@ def test_every_listed_chip_compiles(compile_file):
         assert "s_endpgm" in compile_file(samples.empty_module(), name="empty.spv", gpu=chip), chip
 
 
+def test_a_vertex_shader_compiles_alone(compile_file):
+    source = "#version 460\nlayout(location = 0) in vec4 p;\nvoid main() { gl_Position = vec4(min(max(p.x, p.y), max(min(p.x, p.y), p.z))); }"
+    listing = compile_file(source, name="shader.vert")
+    assert "vertex shader main" in listing and "v_med3_f32" in listing
+
+
 @pytest.mark.parametrize("name", ["shader.frag", "shader.frag.glsl"])
 def test_a_fragment_shader_gets_its_layout_by_reflection(compile_file, name):
     listing = compile_file(samples.FRAGMENT, name=name)
@@ -173,7 +179,7 @@ BAD_FILES = {
     "set.comp": (MEDIAN.replace("binding = 0", "set = 40, binding = 0"), "set number is 40, but the limit"),
     "push.comp": (compute("v[i] = p[i];", "layout(push_constant) uniform P { float p[65]; };"), "size is 260"),
     "lds.comp": (compute("s[i] = a; barrier(); v[i] = s[uint(b)];", "shared float s[20000];"), "shared memory"),
-    "vertex.vert": ("#version 460\nvoid main() {}\n", "only compute and fragment"),
+    "geometry.geom": ("#version 460\nvoid main() {}\n", "only compute, vertex and fragment"),
     "unknown.glsl": (samples.FRAGMENT, "pass --stage"),
 }
 

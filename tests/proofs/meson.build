@@ -8,6 +8,7 @@ proofs = executable(
   'prover.cpp',
   'rounding_test.cpp',
   'semantics.cpp',
+  'words_test.cpp',
   # Nearly all the time is Z3's.
   override_options: ['optimization=1'],
   dependencies: [compiler_test_dep, dependency('gtest_main'), dependency('z3')],

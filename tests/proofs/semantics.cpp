@@ -33,6 +33,36 @@ z3::expr permute(const z3::expr& high, const z3::expr& low, unsigned selector) {
   return z3::concat(bytes);
 }
 
+z3::expr part(const z3::expr& word, unsigned offset, unsigned bits, bool is_signed) {
+  return resized(word.extract(offset + bits - 1, offset), 32, is_signed);
+}
+
+z3::expr add_products(const z3::expr& a, const z3::expr& b, z3::expr sum, unsigned bits, unsigned signed_operands) {
+  for (unsigned at = 0; at < a.get_sort().bv_size(); at += bits)
+    sum = sum + part(a, at, bits, signed_operands > 0) * part(b, at, bits, signed_operands > 1);
+  return sum;
+}
+
+z3::expr add_distances(const z3::expr& a, const z3::expr& b, z3::expr sum, unsigned bits) {
+  for (unsigned at = 0; at < 32; at += bits) {
+    const z3::expr x = part(a, at, bits, false), y = part(b, at, bits, false);
+    sum = sum + z3::ite(z3::ult(x, y), y - x, x - y);
+  }
+  return sum;
+}
+
+z3::expr average_bytes(const z3::expr& a, const z3::expr& b, const z3::expr& roundings) {
+  z3::expr_vector bytes(a.ctx());
+  for (int at = 24; at >= 0; at -= 8)
+    bytes.push_back((part(a, at, 8, false) + part(b, at, 8, false) + part(roundings, at, 1, false)).extract(8, 1));
+  return z3::concat(bytes);
+}
+
+z3::expr saturated(const z3::expr& x, int low, int high, unsigned bits) {
+  const auto number = [&](int value) { return x.ctx().bv_val(value, x.get_sort().bv_size()); };
+  return z3::ite(x < low, number(low), z3::ite(x > high, number(high), x)).extract(bits - 1, 0);
+}
+
 z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::span<const z3::expr> sources) {
   const auto x = [&](unsigned index) { return as_bits(sources[index]); };
   const auto number = [&](unsigned index) { return x(index).simplify().get_numeral_uint(); };
@@ -44,6 +74,9 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
   switch (op) {
     case nir_op_usub_sat: return z3::ite(z3::ult(x(0), x(1)), x(0) - x(0), x(0) - x(1));
     case nir_op_b2i32: return z3::ite(x(0), x(0).ctx().bv_val(1, 32), x(0).ctx().bv_val(0, 32));
+    case nir_op_ineg: return -x(0);
+    case nir_op_iabs: return z3::ite(x(0) < 0, -x(0), x(0));
+    case nir_op_inot: return ~x(0);
     case nir_op_iadd: return x(0) + x(1);
     case nir_op_isub: return x(0) - x(1);
     case nir_op_imul: return x(0) * x(1);
@@ -58,8 +91,13 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
     case nir_op_shfr: return z3::lshr(z3::concat(x(0), x(1)), z3::zext(x(2).extract(4, 0), 59)).extract(31, 0);
     case nir_op_ubfe:
     case nir_op_ibfe: return field(x(0), number(1), number(2), is_signed);
-    case nir_op_extract_u8: return field(x(0), 8 * number(1), 8, false);
+    case nir_op_extract_u8:
+    case nir_op_extract_i8: return field(x(0), 8 * number(1), 8, op == nir_op_extract_i8);
+    case nir_op_insert_u8: return z3::shl(field(x(0), 0, 8, false), static_cast<int>(8 * number(1)));
+    case nir_op_insert_u16: return z3::shl(field(x(0), 0, 16, false), static_cast<int>(16 * number(1)));
     case nir_op_byte_perm_amd: return permute(x(0), x(1), number(2));
+    case nir_op_u2u8:
+    case nir_op_i2i16:
     case nir_op_u2u16:
     case nir_op_u2u32:
     case nir_op_i2i32: return resized(x(0), bits, is_signed);
@@ -69,14 +107,30 @@ z3::expr apply_to_integers(nir_op op, unsigned bits, unsigned component, std::sp
     case nir_op_pack_32_4x8: return z3::concat(z3::concat(x(3), x(2)), z3::concat(x(1), x(0)));
     case nir_op_ieq: return x(0) == x(1);
     case nir_op_ine: return x(0) != x(1);
-    case nir_op_sdot_4x8_iadd:
-    case nir_op_udot_4x8_uadd: {
-      const auto byte = [&](unsigned word, unsigned shift) {
-        return resized(x(word).extract(shift + 7, shift), 32, op == nir_op_sdot_4x8_iadd);
-      };
-      return byte(0, 0) * byte(1, 0) + byte(0, 8) * byte(1, 8) + byte(0, 16) * byte(1, 16) + byte(0, 24) * byte(1, 24) +
-             x(2);
-    }
+    case nir_op_udot_8x4_amd: return add_products(x(0), x(1), x(2), 4, 0);
+    case nir_op_sudot_8x4_amd: return add_products(x(0), x(1), x(2), 4, 1);
+    case nir_op_sdot_8x4_amd: return add_products(x(0), x(1), x(2), 4, 2);
+    case nir_op_udot_4x8_uadd: return add_products(x(0), x(1), x(2), 8, 0);
+    case nir_op_sudot_4x8_iadd: return add_products(x(0), x(1), x(2), 8, 1);
+    case nir_op_sdot_4x8_iadd: return add_products(x(0), x(1), x(2), 8, 2);
+    case nir_op_umad_1x16_amd:
+    case nir_op_udot_2x16_uadd: return add_products(x(0), x(1), x(2), 16, 0);
+    case nir_op_imad_1x16_amd:
+    case nir_op_sdot_2x16_iadd: return add_products(x(0), x(1), x(2), 16, 2);
+    case nir_op_sad_4x8_amd: return add_distances(x(0), x(1), x(2), 8);
+    case nir_op_sad_2x16_amd: return add_distances(x(0), x(1), x(2), 16);
+    case nir_op_sad_1x32_amd: return add_distances(x(0), x(1), x(2), 32);
+    case nir_op_average_4x8_amd: return average_bytes(x(0), x(1), x(2));
+    case nir_op_saturate_2x8_amd:
+      return z3::concat(saturated(field(x(0), 16, 16, true), 0, 255, 8),
+                        saturated(field(x(0), 0, 16, true), 0, 255, 8));
+    case nir_op_pack_sint_2x16:
+      return z3::concat(saturated(x(1), INT16_MIN, INT16_MAX, 16), saturated(x(0), INT16_MIN, INT16_MAX, 16));
+    case nir_op_pack_uint_2x16:
+      return z3::concat(saturated(z3::zext(x(1), 1), 0, UINT16_MAX, 16),
+                        saturated(z3::zext(x(0), 1), 0, UINT16_MAX, 16));
+    case nir_op_ige:
+    case nir_op_uge: return !less(x(0), x(1));
     case nir_op_ilt:
     case nir_op_ult: return less(x(0), x(1));
     case nir_op_imin:
@@ -239,6 +293,7 @@ class Translator {
       return x[1].is_bv() && x[2].is_bv() ? z3::ite(x[0], x[1], x[2]) : z3::ite(x[0], as_float(x[1]), as_float(x[2]));
     }
     if (op == nir_op_ior && bits == 1) return x[0] || x[1];
+    if (op == nir_op_iand && bits == 1) return x[0] && x[1];
     const std::optional<z3::expr> result = floats_.apply(op, bits, x);
     return result ? *result : apply_to_integers(op, bits, component, x);
   }

@@ -10,8 +10,8 @@
 #include <map>
 #include <span>
 
+#include "compiler/aco/blocks.h"
 #include "compiler/aco/pass.h"
-#include "compiler/target/frequency.h"
 #include "compiler/target/tuning.h"
 
 namespace halfwave::machine {
@@ -56,10 +56,6 @@ bool is_movable(const Instruction& instr, const std::vector<std::uint16_t>& uses
          std::all_of(instr.definitions.begin() + 1, instr.definitions.end(), is_unused);
 }
 
-Nesting nesting_of(const aco::Block& block) {
-  return {block.loop_nest_depth, block.uniform_if_depth, block.divergent_if_logical_depth};
-}
-
 struct Invariant {
   aco::Block* block;
   std::size_t position;
@@ -98,8 +94,8 @@ class LoopHoister {
     double saved = 0, all = 0;
     for (const auto& [id, invariant] : invariants_) saved += invariant.cycles;
     for (const aco::Block& block : body_) {
-      if (block.kind & kFallbackBlock) continue;
-      const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
+      if (is_fallback(block)) continue;
+      const double runs = runs_per_entry(written_nesting(block), written_nesting(preheader_));
       for (const aco::aco_ptr<Instruction>& instr : block.instructions)
         all += instr->isVALU() ? runs * aco::get_cycle_info(*context_.program, *instr).issue_cycles : 0;
     }
@@ -124,9 +120,12 @@ class LoopHoister {
              invariants_.contains(operand.tempId());
     };
     for (aco::Block& block : body_) {
-      const double runs = runs_per_entry(nesting_of(block), nesting_of(preheader_));
-      const bool pays = (runs >= tuning::kMinRunsToHoist && !(block.kind & kFallbackBlock)) || context_.settings.eager;
-      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || !pays) continue;
+      const double runs = runs_per_entry(written_nesting(block), written_nesting(preheader_));
+      // A branch may never be taken.
+      const bool runs_in_every_pass =
+          runs >= runs_per_entry(written_nesting(body_[0]), written_nesting(preheader_)) && !is_fallback(block);
+      if (block.loop_nest_depth != preheader_.loop_nest_depth + 1 || !(runs_in_every_pass || context_.settings.eager))
+        continue;
       for (std::size_t i = 0; i < block.instructions.size(); i++) {
         const Instruction& instr = *block.instructions[i];
         if (!is_movable(instr, uses) || !std::ranges::all_of(instr.operands, is_invariant)) continue;

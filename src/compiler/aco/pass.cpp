@@ -12,16 +12,15 @@ constexpr aco::RegisterDemand kMargin(tuning::kMarginVgprs, tuning::kMarginSgprs
 }  // namespace
 
 void Context::made(Rule rule, const aco::Block& block, std::size_t position) const {
-  if (!settings.remarks) return;
   SourceLine line;
-  while (line.number == 0 && position-- > 0) {
+  while (settings.remarks && line.number == 0 && position-- > 0) {
     const aco::Instruction& instr = *block.instructions[position];
     if (instr.opcode != aco::aco_opcode::p_debug_info) continue;
     const ac_shader_debug_info& info = program->debug_info[instr.operands[0].constantValue()];
     if (info.type == ac_shader_debug_info_src_loc)
       line = {info.src_loc.file ? info.src_loc.file : "", info.src_loc.line};
   }
-  settings.remarks->made(rule, line);
+  settings.made(rule, line);
 }
 
 aco::RegisterDemand Context::spare_registers(const aco::Block& block) {

@@ -13,9 +13,6 @@
 
 namespace halfwave::machine {
 
-// Beside ACO's own kinds of block: one that runs only if a guard has failed.
-inline constexpr std::uint32_t kFallbackBlock = 1u << 31;
-
 class Context {
  public:
   explicit Context(aco::Program* shader)
@@ -45,6 +42,7 @@ class Context {
 std::vector<aco::Instruction*> find_definitions(const aco::Program* program);
 
 void cheapen_copies(Context& context);
+void find_accumulators(Context& context);
 void share_conversions(Context& context);
 void hoist_invariants(Context& context);
 

@@ -25,6 +25,7 @@ void run_passes(aco::Program* program) {
   for (const Step& step : kSteps) {
     if (context.settings.runs(step.name)) step.run(context);
   }
+  if (context.settings.runs(kCopiesPass)) find_accumulators(context);
 }
 
 std::vector<PassName> pass_names() {

@@ -48,7 +48,7 @@ bool select_whole_words(aco::isel_context* ctx, nir_alu_instr* alu) {
   vector->definitions[0] = aco::Definition(result);
   ctx->block->instructions.push_back(std::move(vector));
   ctx->allocated_vec.emplace(result.id(), words);
-  if (settings.remarks) settings.remarks->made(Rule::WholeWords, source_line(&alu->instr));
+  settings.made(Rule::WholeWords, source_line(&alu->instr));
   return true;
 }
 

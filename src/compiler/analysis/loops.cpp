@@ -101,6 +101,7 @@ Invariance::Invariance(nir_function_impl* impl) : depths_(impl->ssa_alloc) {
 }
 
 unsigned Invariance::depth(nir_def* def, const nir_block* use) const {
+  if (nir_def_block(def) == use) return depths_[def->index];
   nir_loop* shared = innermost_loop(nir_def_block(def));
   if (is_inside(use, shared)) return depths_[def->index];
   // What has left a loop stays behind it.
@@ -109,12 +110,13 @@ unsigned Invariance::depth(nir_def* def, const nir_block* use) const {
 }
 
 bool Invariance::is_optional(const nir_block* block) const {
-  for (nir_cf_node* node = block->cf_node.parent; node->type == nir_cf_node_if; node = node->parent) {
-    nir_src* condition = &nir_cf_node_as_if(node)->condition;
-    if (!is_guard(node) && !nir_src_is_divergent(condition) && depth(condition->ssa, block) < loop_depth(block))
-      return true;
-  }
-  return false;
+  nir_cf_node* node = block->cf_node.parent;
+  if (node->type != nir_cf_node_if) return false;
+  if (const auto known = is_optional_.find(node); known != is_optional_.end()) return known->second;
+  nir_src* condition = &nir_cf_node_as_if(node)->condition;
+  const bool is_flag =
+      !is_guard(node) && !nir_src_is_divergent(condition) && depth(condition->ssa, block) < loop_depth(block);
+  return is_optional_[node] = is_flag || is_optional(nir_cf_node_as_block(nir_cf_node_prev(node)));
 }
 
 std::optional<Induction> Invariance::as_induction(nir_phi_instr* phi) const {

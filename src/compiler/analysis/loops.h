@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/analysis/lanes.h"
@@ -111,6 +112,8 @@ class Invariance {
 
  private:
   std::vector<unsigned> depths_;
+  // By branch.
+  mutable std::unordered_map<const nir_cf_node*, bool> is_optional_;
 };
 
 // Adds a phi that counts the finished iterations of a loop with one way back.

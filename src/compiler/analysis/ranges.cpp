@@ -36,15 +36,9 @@ std::optional<Range> Ranges::of_operation(Lane lane, unsigned depth) {
       const Range a = source(0);
       return Range{a.low >> bits, a.high >> bits};
     }
-    case nir_op_iadd:
-    case nir_op_isub:
-    case nir_op_imul: {
-      const Range a = source(0), b = source(1);
-      if (lane.op() == nir_op_iadd) return Range{a.low + b.low, a.high + b.high};
-      if (lane.op() == nir_op_isub) return Range{a.low - b.high, a.high - b.low};
-      const auto [low, high] = std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-      return Range{low, high};
-    }
+    case nir_op_iadd: return source(0) + source(1);
+    case nir_op_isub: return source(0) - source(1);
+    case nir_op_imul: return source(0) * source(1);
     case nir_op_bcsel: {
       const Range a = source(1), b = source(2);
       return Range{std::min(a.low, b.low), std::max(a.high, b.high)};

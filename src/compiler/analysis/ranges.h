@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "compiler/analysis/lanes.h"
@@ -16,6 +17,14 @@ struct Range {
 
   static constexpr Range of_signed(unsigned bits) {
     return {-(std::int64_t{1} << (bits - 1)), (std::int64_t{1} << (bits - 1)) - 1};
+  }
+  static constexpr Range of_unsigned(unsigned bits) { return {0, (std::int64_t{1} << bits) - 1}; }
+
+  constexpr Range operator+(Range other) const { return {low + other.low, high + other.high}; }
+  constexpr Range operator-(Range other) const { return {low - other.high, high - other.low}; }
+  constexpr Range operator*(Range other) const {
+    const auto [least, most] = std::minmax({low * other.low, low * other.high, high * other.low, high * other.high});
+    return {least, most};
   }
   constexpr bool is_within(Range other) const { return low >= other.low && high <= other.high; }
 };

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "compiler/aco/pipeline.h"
+#include "compiler/hooks/attempts.h"
 #include "compiler/hooks/remarks.h"
 #include "compiler/nir/pipeline.h"
 
@@ -22,12 +23,6 @@ std::string_view environment(const char* name) {
 }
 
 void complain(const std::string& message) { std::fprintf(stderr, "halfwave: %s\n", message.c_str()); }
-
-std::vector<PassName> all_passes() {
-  std::vector<PassName> passes = nir_pass_names();
-  std::ranges::copy(machine::pass_names(), std::back_inserter(passes));
-  return passes;
-}
 
 std::string debug_help() {
   std::string help =
@@ -75,6 +70,13 @@ bool read_debug_word(std::string_view word, Settings& settings) {
 }
 
 }  // namespace
+
+std::vector<PassName> all_passes() {
+  std::vector<PassName> passes = nir_pass_names();
+  std::ranges::copy(machine::pass_names(), std::back_inserter(passes));
+  passes.push_back(kRetryPass);
+  return passes;
+}
 
 std::uint64_t cache_key(const Settings& settings) {
   auto key = static_cast<std::uint64_t>(settings.mode);

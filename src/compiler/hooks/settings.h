@@ -21,4 +21,7 @@ std::optional<Settings> read_settings(std::string_view drirc_mode);
 // Differs between any two settings that may give different code.
 std::uint64_t cache_key(const Settings& settings);
 
+// Those that HALFWAVE_DEBUG can turn off.
+std::vector<PassName> all_passes();
+
 }  // namespace halfwave

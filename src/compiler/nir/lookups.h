@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Tables of bytes. Integers only, and exact.
+// Tables of bytes in shared memory. Integers only, and exact.
 
 #pragma once
 
@@ -12,10 +12,5 @@ namespace halfwave {
 // A load can fill half a register with a byte, so four bytes from LDS need one instruction to become a word. Each index
 // is taken straight from the word that holds it.
 bool gather_bytes(const PassContext& context);
-
-// i < 8 ? (i < 4 ? ... : ...) : ...  =>  perm(constants, i)
-//
-// NIR makes such a tree of branches from a small constant array. An index outside it still gives the nearest entry.
-bool permute_constant_tables(const PassContext& context);
 
 }  // namespace halfwave

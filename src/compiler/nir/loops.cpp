@@ -213,6 +213,7 @@ bool rotate_loops(const PassContext& context) {
     if (!contents_of(loop).accesses_memory && !context.settings.eager) continue;
     const nir_instr* condition = nir_def_instr(exit->condition.ssa);
     if (!nir_loop_peel_initial_break(loop)) continue;
+    mark_as_rotated(loop);
     context.made(Rule::Rotate, condition);
     nir_progress(true, context.impl, nir_metadata_none);
     progress = true;

@@ -76,7 +76,8 @@ class Multiplier {
         ranges_.unsigned_bound(value) <= kLargest24Bit) {
       return {Rule::MultiplyOddPart, nir_ishl_imm(b, nir_imul_imm(b, value.read(b), factor >> zeros), zeros)};
     }
-    if (other.is_constant() && context_.chip.has_shift_add()) {
+    if (other.is_constant() && context_.chip.has_shift_add() &&
+        (!Costs::ignores_top_byte(factor) || context_.settings.eager)) {
       const Cost steps = std::popcount(factor) - static_cast<int>(factor & 1);
       const bool pays = steps * context_.costs.ordinary < context_.costs.quarter_rate || context_.settings.eager;
       if (std::popcount(factor) > 1 && pays) {

@@ -10,6 +10,7 @@
 #include "compiler/nir/dequant/dequant.h"
 #include "compiler/nir/dots.h"
 #include "compiler/nir/flags.h"
+#include "compiler/nir/integers/integers.h"
 #include "compiler/nir/loads/loads.h"
 #include "compiler/nir/lookups.h"
 #include "compiler/nir/loops.h"
@@ -24,6 +25,7 @@
 #include "compiler/nir/shared/shared.h"
 #include "compiler/nir/stores/stores.h"
 #include "compiler/nir/sums/sums.h"
+#include "compiler/nir/tables.h"
 #include "compiler/nir_pass.h"
 #include "compiler/repairs/round_to_odd.h"
 #include "nir/ac_nir.h"
@@ -74,6 +76,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {AfterUnrolling, kSharedPass, permute_shared_tables, kSimplify, kComputeOnly},
     {AfterUnrolling, kSharedPass, unpack_before_storing, kSimplify, kComputeOnly},
     {AfterUnrolling, kSharedPass, pad_shared_rows, kSimplify, kComputeOnly},
+    {BeforeAlgebraic, kBytesPass, permute_constant_tables, kNothing},
     {BeforeAlgebraic, kLoopsPass, rotate_loops, kNothing, kComputeOnly},
     {BeforeAlgebraic, {"round to odd", ""}, round_doubles_once, kNothing},
     {BeforeAlgebraic, kRelaxPass, widen_unprofitable_relaxations, kScalarize},
@@ -83,12 +86,17 @@ constexpr auto kSteps = std::to_array<Step>({
      kMergeAtOnce | kFoldConstants,
      kComputeOnly},
     {AfterAlgebraic, kAddressesPass, split_addresses, kMergeAtOnce | kFoldConstants | kFoldOffsets, kComputeOnly},
+    {AfterAlgebraic, kIntegersPass, pack_words, kSimplify},
+    {AfterAlgebraic, kIntegersPass, merge_accumulators, kNothing},
+    {AfterAlgebraic, kIntegersPass, form_integer_dots, kSimplify},
     {AfterAlgebraic, kBytesPass, lower_byte_vectors, kSimplify},
     {AfterAlgebraic, kBytesPass, gather_bytes, kSimplify},
     {AfterAlgebraic, {"narrow", "f32 arithmetic between f16 values as f16"}, narrow_to_f16, kSimplify},
+    {AfterAlgebraic, kMinMaxPass, sort_decision_trees, kMergeAtOnce},
     {AfterAlgebraic, kMinMaxPass, lower_min_max, kMergeRepeats},
     {AfterAlgebraic, {"clamp bounds", ""}, remove_clamp_bounds, kNothing},
     {AfterAlgebraic, {"dequant", "cheap conversions of small integers to floats"}, lower_bit_fields, kSimplify},
+    {AfterAlgebraic, kIntegersPass, select_bits, kSimplify},
     {AfterAlgebraic, kBytesPass, rotate_fields, kSimplify},
     {AfterAlgebraic,
      {"dots", "integer dot products that start from a float's bits"},
@@ -154,6 +162,7 @@ bool run(const halfwave_stage& stage, const Step& step) {
   bool progress = false;
   NIR_PASS(progress, stage.nir, halfwave_step, stage, step);
   if (!progress) return false;
+  if (Attempt* attempt = stage.options->settings.attempt) attempt->is_changed |= step.is_optional();
   if (!(step.cleanup & kIsClean)) NIR_PASS(_, stage.nir, nir_opt_copy_prop);
   if ((step.cleanup & kFoldOffsets) && stage.nir->info.shared_size > 0)
     fold_shared_offsets(stage.nir, stage.options->chip.level);

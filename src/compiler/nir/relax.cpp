@@ -166,14 +166,15 @@ bool widen_unprofitable_relaxations(const PassContext& context) {
   NIR_PASS(_, context.nir, nir_opt_copy_prop);
   NIR_PASS(_, context.nir, nir_opt_dce);
   nir_metadata_require(context.impl, nir_metadata_divergence);
+  const bool is_plain = context.settings.attempt && context.settings.attempt->is_plain;
   for (const Region& region : find_regions(context)) {
     if (!region.has_relaxed_input) continue;
     const nir_instr* last = nir_def_instr(region.defs.back());
-    if (!region.is_only_relaxed || region.narrow_cost < region.wide_cost || context.settings.eager) {
+    if (!region.is_only_relaxed || (region.narrow_cost < region.wide_cost && !is_plain) || context.settings.eager) {
       context.made(Rule::Relax, last);
       continue;
     }
-    context.missed(Rule::Relax, last, kTooShort);
+    if (!is_plain) context.missed(Rule::Relax, last, kTooShort);
     std::ranges::for_each(region.defs, widen);
   }
   return true;

@@ -21,14 +21,16 @@ struct Chip {
   // Vega10's v_mad_mix is unfused and flushes denormals, so ACO does not use it.
   bool has_fused_mix() const { return info.has_fma_mix; }
   bool has_dot2_f32() const { return info.has_accelerated_dot_product; }
+  bool has_integer_dots() const { return info.has_accelerated_dot_product; }
+  // GFX11 trades the dot products of 16-bit integers for those with one signed factor.
+  bool has_mixed_dots() const { return has_integer_dots() && level >= GFX11; }
+  bool has_dots_of_halves() const { return has_integer_dots() && level < GFX11; }
   bool has_packed_math() const { return info.has_packed_math_16bit; }
   bool has_three_input_16bit() const { return level >= GFX9; }
   bool has_sdwa() const { return level <= GFX10_3; }
   unsigned max_scalar_sources() const { return level >= GFX10 ? 2 : 1; }
   // v_minmax and v_maxmin, for f16, f32 and 32-bit integers.
   bool has_minmax() const { return level >= GFX11; }
-  // LLVM holds that GFX11's dot2 ignores op_sel, and nobody has measured it.
-  bool dot2_has_op_sel() const { return level < GFX11; }
   unsigned largest_buffer_offset() const { return level >= GFX12 ? 0x7fffff : 0xfff; }
   // A D16 load writes one half of a register, and keeps the other.
   bool loads_halves() const { return level >= GFX9; }

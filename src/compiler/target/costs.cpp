@@ -37,6 +37,7 @@ Costs::Costs(const Chip& chip, unsigned wave_size)
 
 // A negation joins the sum that reads it. Otherwise shifts and additions may do, one for each set bit.
 Cost Costs::multiplication_by(std::uint32_t factor, std::uint32_t other) const {
+  if (ignores_top_byte(factor)) other = 0;
   if (std::has_single_bit(-factor)) factor = -factor;
   return std::min(multiplication(factor, other), (std::popcount(factor) - static_cast<int>(factor & 1)) * ordinary);
 }

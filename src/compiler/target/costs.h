@@ -32,6 +32,10 @@ struct Costs {
 
   // Of 32-bit integers up to these, and by a constant.
   Cost multiplication(std::uint32_t a, std::uint32_t b) const { return (a | b) >> 24 == 0 ? ordinary : quarter_rate; }
+  // The product loses the other factor's top byte anyway, so ACO takes the instruction for 24 bits.
+  static constexpr bool ignores_top_byte(std::uint32_t factor) {
+    return factor % 256 == 0 && (factor >> 24 == 0 || factor >= 0xff800000);
+  }
   Cost multiplication_by(std::uint32_t factor, std::uint32_t other) const;
 
   // The rest are estimates, chosen on the corpus by ACO's statistics.
@@ -55,6 +59,7 @@ struct Costs {
   Cost min_gain_to_regroup() const { return ordinary * 3 / 8; }
   Cost min_gain_to_pair() const { return ordinary * 3 / 32; }
   Cost min_gain_of_sum() const { return ordinary / 8; }
+  Cost min_gain_of_dots() const { return ordinary * 3 / 4; }
   Cost min_gain_of_indices() const { return ordinary / 2; }
   Cost min_gain_of_fields() const { return ordinary / 4; }
 };

@@ -19,6 +19,14 @@ constexpr double kWeightOfOneRun = 16;
 // 8 for an outermost loop, then 4, then 2.
 int trip_count(int depth) { return depth > kDeepestLoop ? 1 : std::max(16 >> depth, 2); }
 
+bool holds_rotated_loop(nir_if* branch) {
+  nir_cf_node* inner = nir_cf_node_next(&nir_if_first_else_block(branch)->cf_node);
+  if (!inner) inner = nir_cf_node_next(&nir_if_first_then_block(branch)->cf_node);
+  const nir_loop* loop = inner && inner->type == nir_cf_node_loop ? nir_cf_node_as_loop(inner) : nullptr;
+  return loop && branch->control == nir_selection_control_dont_flatten && loop->partially_unrolled &&
+         loop->control == nir_loop_control_dont_unroll;
+}
+
 }  // namespace
 
 double runs_per_entry(const Nesting& inner, const Nesting& outer) {
@@ -41,6 +49,22 @@ bool is_fallback(const nir_block* block) {
     if (is_guard(node->parent)) return block->index >= nir_if_first_else_block(nir_cf_node_as_if(node->parent))->index;
   }
   return false;
+}
+
+// NIR never unrolls a part of a loop that forbids it, and it has done with unrolling.
+void mark_as_rotated(nir_loop* loop) {
+  loop->control = nir_loop_control_dont_unroll;
+  loop->partially_unrolled = true;
+  nir_cf_node_as_if(loop->cf_node.parent)->control = nir_selection_control_dont_flatten;
+}
+
+Nesting added_branches(const nir_block* block) {
+  Nesting added;
+  for (nir_cf_node* node = block->cf_node.parent; node; node = node->parent) {
+    if (node->type != nir_cf_node_if || (!is_guard(node) && !holds_rotated_loop(nir_cf_node_as_if(node)))) continue;
+    (nir_src_is_divergent(&nir_cf_node_as_if(node)->condition) ? added.divergent_branches : added.uniform_branches)++;
+  }
+  return added;
 }
 
 Cost block_weight(const nir_block* block) {

@@ -9,6 +9,7 @@
 struct nir_block;
 struct nir_cf_node;
 struct nir_if;
+struct nir_loop;
 
 namespace halfwave {
 
@@ -27,6 +28,11 @@ void mark_as_guard(nir_if* branch);
 bool is_guard(nir_cf_node* node);
 // Needs block indices.
 bool is_fallback(const nir_block* block);
+
+// A rotated loop lies in a branch, which is taken as often as the loop ran at all before.
+void mark_as_rotated(nir_loop* loop);
+// The guards around a block, and the branches around rotated loops. Needs divergence information.
+Nesting added_branches(const nir_block* block);
 
 // In 16ths of the times that the shader runs. Needs divergence information.
 Cost block_weight(const nir_block* block);

@@ -11,14 +11,16 @@ inline constexpr int kNegligibleGain = 256;
 // One part in this many is not worth an expensive analysis.
 inline constexpr int kSmallGain = 64;
 
+// Two compilations of a shader tie within this share of their time, which goes with this power of a wave's latency.
+inline constexpr double kTolerance = 0.01;
+inline constexpr double kWeightOfLatency = 0.25;
+
 // A shader that needs no more VGPRs runs so many waves that losing one costs less than the instructions saved.
 inline constexpr unsigned kVgprsOfPlentyOfWaves = 64;
 // What ACO needs beyond a shader's values, for exec masks, reductions and the allocator's own moves.
 inline constexpr int kMarginVgprs = 4;
 inline constexpr int kMarginSgprs = 12;
 
-// A loop's body must be expected to run this many times for each entry.
-inline constexpr double kMinRunsToHoist = 2;
 // The scheduler needs the others to start loads early.
 inline constexpr int kSpareVgprsPerHoistedOne = 2;
 // And so many more in a loop that streams from memory.
@@ -53,13 +55,6 @@ inline constexpr unsigned kMaxUnrolledTrips = 32;
 inline constexpr unsigned kMaxUnrolledInstructions = 800;
 // Rotating a loop copies its test.
 inline constexpr unsigned kMaxRotatedInstructions = 16;
-
-// A loop with this many wide LDS loads keeps that many VGPRs from the scheduler.
-inline constexpr int kManyWideLoads = 32;
-inline constexpr int kRoomForWideLoads = 8;
-// The same for loads from buffers.
-inline constexpr int kManyWideBufferLoads = 8;
-inline constexpr int kRoomForWideBufferLoads = 4;
 
 // The instructions that an operation on four bytes takes one byte at a time: by SDWA, or with unpacking and packing.
 inline constexpr int kFourBytesBySdwa = 4;

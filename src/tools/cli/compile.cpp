@@ -37,11 +37,27 @@ std::string format_listing(const vulkan::Executable& executable) {
   return text;
 }
 
+// The driver reads its variables again for each Device.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* current = std::getenv(name)) saved_ = current;
+    setenv(name, value.c_str(), true);
+  }
+  ~ScopedVariable() { saved_ ? setenv(name_, saved_->c_str(), true) : unsetenv(name_); }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+ private:
+  const char* name_;
+  std::optional<std::string> saved_;
+};
+
 class Compile : public Subcommand {
  public:
   std::vector<Option> options() override {
     std::vector<Option> all = {
-        {"SHADER", &path_, "", "GLSL, SPIR-V or SPIR-V assembly; compute or fragment", {}, true}};
+        {"SHADER", &path_, "", "GLSL, SPIR-V or SPIR-V assembly; compute, vertex or fragment", {}, true}};
     std::ranges::move(job_.options(), std::back_inserter(all));
     all.push_back({"--explain", &explain_, "", "List each rewrite and each near miss in place of the code"});
     all.push_back({"--diff", &diff_, "", "Show stock RADV's code beside ours"});
@@ -79,26 +95,38 @@ class Compile : public Subcommand {
     const vulkan::Executable stock = compile_with("HALFWAVE", "off", shader);
     if (diff_) text += format_code_diff(stock.assembly, ours.assembly) + "\n";
     if (explain_) {
-      // A compilation of its own, since ACO counts its markers of source lines as instructions.
-      const support::MemoryFile remarks;
-      compile_with("HALFWAVE_EXPLAIN", remarks.path(), shader);
-      text += format_remarks(remarks.contents(), path_) + "\n";
+      text += explain(shader, stock, ours, gpu.ends_with("(mode safe)")) + "\n";
     }
     return text + format_statistics_diff(stock, ours);
+  }
+
+  std::string explain(const vulkan::Shader& shader, const vulkan::Executable& stock, const vulkan::Executable& ours,
+                      bool is_safe) const {
+    support::Remarks remarks = remarks_on(shader);
+    std::string gain;
+    if (is_safe) {
+      const ScopedVariable mode("HALFWAVE", "fast");
+      const support::Remarks in_fast = remarks_on(shader);
+      check_advice(remarks, in_fast);
+      gain = format_gain_of_fast(ours, compile(shader), remarks, in_fast);
+    }
+    return format_remarks(remarks, path_, /*is_changed=*/stock.assembly != ours.assembly) + gain;
+  }
+
+  // A compilation of its own, since ACO counts its markers of source lines as instructions.
+  support::Remarks remarks_on(const vulkan::Shader& shader) const {
+    const support::MemoryFile remarks;
+    compile_with("HALFWAVE_EXPLAIN", remarks.path(), shader);
+    return support::Remarks::parse(remarks.contents());
   }
 
   vulkan::Executable compile(const vulkan::Shader& shader) const {
     return job_.compile(open_device(), shader, path_, vulkan::Capture::StatisticsAndAssembly).executable;
   }
 
-  // The driver reads its variables again for each Device.
   vulkan::Executable compile_with(const char* variable, const std::string& value, const vulkan::Shader& shader) const {
-    const char* current = std::getenv(variable);
-    const std::optional<std::string> saved = current ? std::optional<std::string>(current) : std::nullopt;
-    setenv(variable, value.c_str(), true);
-    vulkan::Executable executable = compile(shader);
-    saved ? setenv(variable, saved->c_str(), true) : unsetenv(variable);
-    return executable;
+    const ScopedVariable setting(variable, value);
+    return compile(shader);
   }
 
   ShaderJob job_;

@@ -99,7 +99,7 @@ std::vector<Option> ShaderJob::options() {
       {"-D,--define", &defines_, "NAME[=VALUE]", "Define a GLSL macro"},
       {"-I,--include", &include_folders_, "FOLDER", "Search this folder for #include files"},
       {"-s,--spec", &constant_arguments_, "ID=VALUE", "Set a specialization constant, by constant_id or by name"},
-      {"--stage", &stage_, "STAGE", "The stage of GLSL whose name does not tell", {"compute", "fragment"}},
+      {"--stage", &stage_, "STAGE", "The stage of GLSL whose name does not tell", {"compute", "fragment", "vertex"}},
       {"--entry", &entry_point_, "NAME", "Compile only this entry point"},
       {"--timeout", &timeout_, "SECONDS", "Give up on a shader after this long; 0 for never"},
   };
@@ -135,7 +135,10 @@ std::vector<vulkan::Shader> ShaderJob::load(const std::string& path, bool line_i
       .include_folders = {include_folders_.begin(), include_folders_.end()},
       .line_info = line_info,
   };
-  if (!stage_.empty()) glsl.stage = stage_ == "compute" ? vulkan::Stage::Compute : vulkan::Stage::Fragment;
+  if (!stage_.empty())
+    glsl.stage = stage_ == "compute"  ? vulkan::Stage::Compute
+                 : stage_ == "vertex" ? vulkan::Stage::Vertex
+                                      : vulkan::Stage::Fragment;
   const vulkan::Spirv spirv = vulkan::load_spirv(path, glsl);
   if (entry_point_.empty()) return vulkan::reflect(spirv);
   return {vulkan::make_shader(spirv, entry_point_)};

@@ -41,7 +41,8 @@ std::vector<std::string> find_shaders(const std::vector<std::string>& paths) {
         found = true;
       }
     }
-    if (!found) throw std::runtime_error(path.string() + ": the folder has no .spv, .spvasm, .comp or .frag files");
+    if (!found)
+      throw std::runtime_error(path.string() + ": the folder has no .spv, .spvasm, .comp, .vert or .frag files");
   }
   return {files.begin(), files.end()};
 }
@@ -50,7 +51,12 @@ class Stats : public Subcommand {
  public:
   std::vector<Option> options() override {
     std::vector<Option> all = {
-        {"PATH", &paths_, "", "Shaders, and folders to search for .spv, .spvasm, .comp and .frag files", {}, true},
+        {"PATH",
+         &paths_,
+         "",
+         "Shaders, and folders to search for .spv, .spvasm, .comp, .vert and .frag files",
+         {},
+         true},
         {"-o,--output", &output_, "FILE", "The CSV file to write", {}, true},
     };
     std::ranges::move(job_.options(), std::back_inserter(all));

@@ -55,7 +55,7 @@ std::string_view as_text(std::string_view bytes) {
 bool has_shader_extension(const std::filesystem::path& path) {
   // A plain .glsl file is usually a header.
   const std::filesystem::path name = has_extension(path, ".glsl") ? path.stem() : path;
-  return std::ranges::any_of(std::array{".spv", ".spvasm", ".comp", ".frag"},
+  return std::ranges::any_of(std::array{".spv", ".spvasm", ".comp", ".vert", ".frag"},
                              [&](const char* extension) { return has_extension(name, extension); });
 }
 

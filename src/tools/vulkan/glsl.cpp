@@ -5,6 +5,7 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <algorithm>
+#include <array>
 #include <list>
 
 #include "tools/vulkan/error.h"
@@ -75,12 +76,15 @@ Stage guess_stage(std::string_view source, const fs::path& path) {
   const fs::path extension = (path.extension() == ".glsl" ? path.stem() : path).extension();
   if (extension == ".comp") return Stage::Compute;
   if (extension == ".frag") return Stage::Fragment;
-  for (const char* other : {".vert", ".tesc", ".tese", ".geom", ".task", ".mesh", ".rgen", ".rchit", ".rmiss"}) {
-    if (extension == other) throw Error(fmt::format("only compute and fragment shaders compile alone, not {}", other));
+  if (extension == ".vert") return Stage::Vertex;
+  for (const char* other : {".tesc", ".tese", ".geom", ".task", ".mesh", ".rgen", ".rchit", ".rmiss"}) {
+    if (extension == other)
+      throw Error(fmt::format("only compute, vertex and fragment shaders compile alone, not {}", other));
   }
   if (contains("shader_stage(fragment)")) return Stage::Fragment;
+  if (contains("shader_stage(vertex)")) return Stage::Vertex;
   if (contains("shader_stage(compute)") || contains("local_size_")) return Stage::Compute;
-  throw Error("cannot tell the shader's stage; name it .comp or .frag, or pass --stage");
+  throw Error("cannot tell the shader's stage; name it .comp, .vert or .frag, or pass --stage");
 }
 
 std::string make_preamble(const std::vector<std::string>& defines) {
@@ -104,7 +108,7 @@ Spirv compile_glsl(std::string_view source, const fs::path& path, const GlslOpti
   [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
 
   const Stage stage = options.stage ? *options.stage : guess_stage(source, path);
-  const EShLanguage language = stage == Stage::Compute ? EShLangCompute : EShLangFragment;
+  const EShLanguage language = std::array{EShLangCompute, EShLangFragment, EShLangVertex}[static_cast<int>(stage)];
   const char* text = source.data();
   const int length = static_cast<int>(source.size());
   const char* name = path.c_str();

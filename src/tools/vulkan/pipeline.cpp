@@ -18,11 +18,21 @@ VkPipelineCreateFlags capture_flags(Capture capture) {
   return flags;
 }
 
-VkResult create_fragment_library(VkDevice device, const VkComputePipelineCreateInfo& common, VkPipeline* pipeline) {
+VkResult create_library(VkDevice device, const VkComputePipelineCreateInfo& common, VkPipeline* pipeline) {
   const VkGraphicsPipelineLibraryCreateInfoEXT library{
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
       .pNext = common.pNext,
-      .flags = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
+      .flags = common.stage.stage == VK_SHADER_STAGE_VERTEX_BIT
+                   ? VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT
+                   : VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT,
+  };
+  const VkViewport viewport{0, 0, 1, 1, 0, 1};
+  const VkRect2D scissor{{0, 0}, {1, 1}};
+  const VkPipelineViewportStateCreateInfo viewports{
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
+  const VkPipelineRasterizationStateCreateInfo rasterization{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .lineWidth = 1,
   };
   const VkPipelineMultisampleStateCreateInfo multisample{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -36,6 +46,8 @@ VkResult create_fragment_library(VkDevice device, const VkComputePipelineCreateI
       .flags = common.flags | VK_PIPELINE_CREATE_LIBRARY_BIT_KHR,
       .stageCount = 1,
       .pStages = &common.stage,
+      .pViewportState = &viewports,
+      .pRasterizationState = &rasterization,
       .pMultisampleState = &multisample,
       .pDepthStencilState = &depth,
       .layout = common.layout,
@@ -48,7 +60,8 @@ VkResult create_fragment_library(VkDevice device, const VkComputePipelineCreateI
 Pipeline::Pipeline(const Device& device, const Shader& shader, const PipelineOptions& options)
     : device_(&device), capture_(options.capture), bindings_(shader.bindings) {
   require_support(device, shader, options);
-  const auto stage = shader.stage == Stage::Compute ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
+  const auto stage = std::array{VK_SHADER_STAGE_COMPUTE_BIT, VK_SHADER_STAGE_FRAGMENT_BIT,
+                                VK_SHADER_STAGE_VERTEX_BIT}[static_cast<int>(shader.stage)];
   create_layout(stage);
 
   const auto module = create(device.handle(), vkCreateShaderModule, vkDestroyShaderModule,
@@ -152,7 +165,7 @@ void Pipeline::create_pipeline(const VkPipelineShaderStageCreateInfo& stage, boo
   const auto start = std::chrono::steady_clock::now();
   check(stage.stage == VK_SHADER_STAGE_COMPUTE_BIT
             ? vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline)
-            : create_fragment_library(device, info, &pipeline),
+            : create_library(device, info, &pipeline),
         "compile the shader");
   compile_time_ = {std::chrono::steady_clock::now() - start, std::chrono::nanoseconds(pipeline_feedback.duration),
                    std::chrono::nanoseconds(stage_feedback.duration)};

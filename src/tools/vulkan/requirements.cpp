@@ -58,7 +58,8 @@ void require_support(const Device& device, const Shader& shader, const PipelineO
   for (const uint32_t capability : shader.capabilities) require_capability(device, capability);
   require_wave_size(device, options.wave_size);
   if (options.capture != Capture::Nothing) require(device, "pipelineExecutableInfo", "statistics");
-  if (shader.stage == Stage::Fragment) require(device, "graphicsPipelineLibrary", "a fragment shader on its own");
+  if (shader.stage != Stage::Compute)
+    require(device, "graphicsPipelineLibrary", "a vertex or fragment shader on its own");
   if (shader.stage == Stage::Compute) require_room(device, workgroup_of(shader, options.specialization));
 
   const VkPhysicalDeviceLimits& limits = device.properties().limits;

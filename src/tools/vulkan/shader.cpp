@@ -5,6 +5,7 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "tools/vulkan/error.h"
 #include "tools/vulkan/instructions.h"
@@ -13,6 +14,9 @@ namespace halfwave::vulkan {
 namespace {
 
 using spirv_cross::SPIRType;
+
+constexpr std::array kModelsByStage = {spv::ExecutionModelGLCompute, spv::ExecutionModelFragment,
+                                       spv::ExecutionModelVertex};
 
 // SPIRV-Cross stops at a declaration that it does not know. These never describe a binding, so plain ones can
 // stand in for them.
@@ -24,15 +28,19 @@ Spirv without_new_declarations(const Spirv& spirv) {
     kSpecConstantCompositeReplicate = 4462,
   };
   Spirv plain(spirv.begin(), spirv.begin() + kSpirvHeaderWords);
+  // It cannot make a null of one whose length is specialized.
+  std::set<uint32_t> aggregates;
   const auto emit = [&](uint32_t opcode, std::initializer_list<uint32_t> operands) {
     plain.push_back((operands.size() + 1) << spv::WordCountShift | opcode);
     plain.insert(plain.end(), operands);
   };
   for (const Instruction words : split_instructions(spirv)) {
     const uint32_t opcode = words.size() >= 3 ? opcode_of(words) : uint32_t{spv::OpNop};
+    if (opcode == spv::OpTypeArray || opcode == spv::OpTypeStruct) aggregates.insert(words[1]);
     if (opcode == kTypeCooperativeMatrix || (opcode == spv::OpTypeFloat && words[2] == 8)) {
       emit(spv::OpTypeInt, {words[1], 8, 0});
-    } else if (opcode == kConstantCompositeReplicate || opcode == kSpecConstantCompositeReplicate) {
+    } else if (opcode == kConstantCompositeReplicate || opcode == kSpecConstantCompositeReplicate ||
+               (opcode == spv::OpConstantNull && aggregates.contains(words[1]))) {
       emit(spv::OpUndef, {words[1], words[2]});
     } else if (opcode != kExtInstWithForwardRefs) {
       plain.insert(plain.end(), words.begin(), words.end());
@@ -165,8 +173,8 @@ std::vector<Shader> reflect_valid(const Spirv& spirv) {
   const auto entries = module.get_entry_points_and_stages();
   std::vector<Shader> shaders;
   for (const spirv_cross::EntryPoint& entry : entries) {
-    const bool compute = entry.execution_model == spv::ExecutionModelGLCompute;
-    if (!compute && entry.execution_model != spv::ExecutionModelFragment) continue;
+    const auto* model = std::ranges::find(kModelsByStage, entry.execution_model);
+    if (model == kModelsByStage.end()) continue;
     module.set_entry_point(entry.name, entry.execution_model);
     // Entry points that share a module may give one binding different types.
     const spirv_cross::ShaderResources resources =
@@ -175,7 +183,7 @@ std::vector<Shader> reflect_valid(const Spirv& spirv) {
     const auto& capabilities = module.get_declared_capabilities();
     Shader shader{
         .spirv = spirv,
-        .stage = compute ? Stage::Compute : Stage::Fragment,
+        .stage = static_cast<Stage>(model - kModelsByStage.begin()),
         .entry_point = entry.name,
         .bindings = find_bindings(module, resources),
         .constants = find_constants(module),
@@ -196,7 +204,7 @@ std::vector<Shader> reflect(const Spirv& spirv) {
   validate_spirv(spirv);
   try {
     std::vector<Shader> shaders = reflect_valid(spirv);
-    if (shaders.empty()) throw Error("the module has no compute or fragment entry point");
+    if (shaders.empty()) throw Error("the module has no compute, vertex or fragment entry point");
     return shaders;
   } catch (const spirv_cross::CompilerError& error) {
     throw Error(fmt::format("cannot work out the pipeline layout: {}", error.what()));

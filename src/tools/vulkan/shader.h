@@ -48,7 +48,8 @@ struct Workgroup {
 
 Workgroup workgroup_of(const Shader& shader, const Specialization& specialization);
 
-// The module's compute and fragment entry points, by name, of which there is at least one. Validates the module.
+// The module's compute, vertex and fragment entry points, by name, of which there is at least one. Validates the
+// module.
 std::vector<Shader> reflect(const Spirv& spirv);
 
 // The entry point of that name. With no name, the module must have just one.

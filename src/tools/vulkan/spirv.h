@@ -13,7 +13,7 @@ namespace halfwave::vulkan {
 
 using Spirv = std::vector<uint32_t>;
 
-enum class Stage { Compute, Fragment };
+enum class Stage { Compute, Fragment, Vertex };
 
 struct GlslOptions {
   std::optional<Stage> stage;        // else the file's name or text decides

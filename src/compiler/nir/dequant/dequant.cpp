@@ -8,14 +8,12 @@
 #include "compiler/analysis/conversions.h"
 #include "compiler/analysis/float_rules.h"
 #include "compiler/analysis/ranges.h"
-#include "compiler/nir/dequant/field.h"
 #include "compiler/nir/dequant/formulas.h"
+#include "compiler/nir/fields.h"
 
 namespace halfwave {
 namespace {
 
-using dequant::Field;
-using dequant::find_field;
 using dequant::Layout;
 
 enum class Result { F16, F32, ShiftedInteger };
@@ -104,7 +102,7 @@ class Dequantiser {
       break;
     }
 
-    const std::optional<Field> field = find_field(context_, reads_, conversion->integer, conversion->is_signed);
+    const std::optional<Field> field = find_byte_field(context_, reads_, conversion->integer, conversion->is_signed);
     if (!field || field->shift != 0) return;
     const bool converts_byte = is_f32 && !field->is_signed && field->ends_in_byte && written == conversion->integer;
     cost += converts_byte && !context_.chip.has_sdwa() ? std::max<Cost>(field->cost - costs_.ordinary, 0) : field->cost;
@@ -117,7 +115,7 @@ class Dequantiser {
     nir_foreach_use (use, lane.def) {
       if (nir_src_parent_instr(use)->type == nir_instr_type_alu) return;
     }
-    const std::optional<Field> field = find_field(context_, reads_, lane, false);
+    const std::optional<Field> field = find_byte_field(context_, reads_, lane, false);
     if (!field || field->width + field->shift > 8) return;
     add({lane, *field, 0, field->cost * reads_.at(lane)}, Result::ShiftedInteger);
   }

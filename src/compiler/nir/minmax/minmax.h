@@ -18,6 +18,9 @@ inline constexpr PassName kMinMaxPass{"minmax", "min/max networks as med3, min3 
 
 bool lower_min_max(const PassContext& context);
 
+// a > b ? (b > c ? b : min(a, c)) : (a > c ? a : min(b, c))  =>  max(min(a, b), min(max(a, b), c))
+bool sort_decision_trees(const PassContext& context);
+
 // Keeps the promise of a SPIR-V clamp, that `low` is at most `high`, until lower_min_max reads it.
 nir_def* mark_clamp_bound(nir_builder* b, nir_op marker, nir_def* high, nir_def* low);
 bool remove_clamp_bounds(const PassContext& context);

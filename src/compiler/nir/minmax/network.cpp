@@ -12,36 +12,6 @@ namespace {
 using Kind = Gate::Kind;
 using OnNan = Gate::OnNan;
 
-std::optional<std::pair<Kind, Order>> classify(nir_op op) {
-  switch (op) {
-    case nir_op_fmin: return {{Kind::Min, Order::Float}};
-    case nir_op_fmax: return {{Kind::Max, Order::Float}};
-    case nir_op_imin: return {{Kind::Min, Order::Signed}};
-    case nir_op_imax: return {{Kind::Max, Order::Signed}};
-    case nir_op_umin: return {{Kind::Min, Order::Unsigned}};
-    case nir_op_umax: return {{Kind::Max, Order::Unsigned}};
-    case nir_op_fclamp_bound_amd: return {{Kind::UpperBound, Order::Float}};
-    case nir_op_iclamp_bound_amd: return {{Kind::UpperBound, Order::Signed}};
-    case nir_op_uclamp_bound_amd: return {{Kind::UpperBound, Order::Unsigned}};
-    default: return std::nullopt;
-  }
-}
-
-// What `compare(a, b) ? a : b` computes.
-std::optional<std::pair<Kind, Order>> classify_comparison(nir_op op) {
-  switch (op) {
-    case nir_op_flt:
-    case nir_op_fltu: return {{Kind::Min, Order::Float}};
-    case nir_op_fge:
-    case nir_op_fgeu: return {{Kind::Max, Order::Float}};
-    case nir_op_ilt: return {{Kind::Min, Order::Signed}};
-    case nir_op_ige: return {{Kind::Max, Order::Signed}};
-    case nir_op_ult: return {{Kind::Min, Order::Unsigned}};
-    case nir_op_uge: return {{Kind::Max, Order::Unsigned}};
-    default: return std::nullopt;
-  }
-}
-
 // Negation is no modifier of an integer operation.
 SignedLane operand(Lane lane, Order order) { return order == Order::Float ? SignedLane::of(lane) : SignedLane{lane}; }
 
@@ -88,6 +58,35 @@ std::optional<Node> as_node(const PassContext& context, Lane lane) {
 }
 
 }  // namespace
+
+std::optional<std::pair<Kind, Order>> classify(nir_op op) {
+  switch (op) {
+    case nir_op_fmin: return {{Kind::Min, Order::Float}};
+    case nir_op_fmax: return {{Kind::Max, Order::Float}};
+    case nir_op_imin: return {{Kind::Min, Order::Signed}};
+    case nir_op_imax: return {{Kind::Max, Order::Signed}};
+    case nir_op_umin: return {{Kind::Min, Order::Unsigned}};
+    case nir_op_umax: return {{Kind::Max, Order::Unsigned}};
+    case nir_op_fclamp_bound_amd: return {{Kind::UpperBound, Order::Float}};
+    case nir_op_iclamp_bound_amd: return {{Kind::UpperBound, Order::Signed}};
+    case nir_op_uclamp_bound_amd: return {{Kind::UpperBound, Order::Unsigned}};
+    default: return std::nullopt;
+  }
+}
+
+std::optional<std::pair<Kind, Order>> classify_comparison(nir_op op) {
+  switch (op) {
+    case nir_op_flt:
+    case nir_op_fltu: return {{Kind::Min, Order::Float}};
+    case nir_op_fge:
+    case nir_op_fgeu: return {{Kind::Max, Order::Float}};
+    case nir_op_ilt: return {{Kind::Min, Order::Signed}};
+    case nir_op_ige: return {{Kind::Max, Order::Signed}};
+    case nir_op_ult: return {{Kind::Min, Order::Unsigned}};
+    case nir_op_uge: return {{Kind::Max, Order::Unsigned}};
+    default: return std::nullopt;
+  }
+}
 
 Network::Network(const PassContext& context) : index_(context.impl, kNoNode) {
   // Which NaN or zero a rewritten network gives depends on what else reads its parts.

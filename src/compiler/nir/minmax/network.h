@@ -15,6 +15,10 @@ namespace halfwave::minmax {
 
 enum class Order { Float, Signed, Unsigned };
 
+std::optional<std::pair<Gate::Kind, Order>> classify(nir_op op);
+// What `compare(a, b) ? a : b` computes.
+std::optional<std::pair<Gate::Kind, Order>> classify_comparison(nir_op op);
+
 struct Node {
   Lane result;
   Gate gate;

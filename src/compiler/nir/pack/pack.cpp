@@ -3,6 +3,7 @@
 #include "compiler/nir/pack/pack.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/nir/pack/emit.h"
 #include "compiler/nir/pack/matching.h"
@@ -56,6 +57,15 @@ std::vector<NodeId> restore_pairs(pack::Plan& plan, const pack::Splits& splits) 
   return partners;
 }
 
+bool folds_more(const pack::Plan& plan, const pack::Pair& pair) {
+  return std::ranges::any_of(pair.nodes, [&](NodeId id) { return plan.graph().nodes[id].folds_more_than_aco; });
+}
+
+bool folds_more(const pack::Plan& plan) {
+  return std::ranges::any_of(std::views::iota(0, static_cast<NodeId>(plan.graph().nodes.size())),
+                             [&](NodeId id) { return plan.pair_of(id) && folds_more(plan, *plan.pair_of(id)); });
+}
+
 Rule rule_for(const pack::Plan& plan, const pack::Pair& pair) {
   const pack::Node &low = plan.graph().nodes[pair.nodes[0]], &high = plan.graph().nodes[pair.nodes[1]];
   if (pair.kind == Kind::Phi) return Rule::PackPhi;
@@ -70,9 +80,11 @@ void explain(const PassContext& context, const pack::Plan& plan, std::span<const
   for (NodeId id = 0; id < std::ssize(graph.nodes); id++) {
     const std::optional<pack::Pair>& pair = plan.pair_of(id);
     const nir_instr* instr = nir_def_instr(graph.nodes[id].def);
-    if (pair && pair->nodes[0] == id && pair->nodes[1] != old_partners[id]) context.made(rule_for(plan, *pair), instr);
+    if (pair && pair->nodes[0] == id && (pair->nodes[1] != old_partners[id] || folds_more(plan, *pair)))
+      context.made(rule_for(plan, *pair), instr);
     if (!pair && old_partners[id] > id) context.made(Rule::Unpack, instr);
   }
+  if (!context.explains()) return;
   for (const pack::Sink& sink : graph.sinks) {
     const NodeId low = graph.values[sink.low].node, high = graph.values[sink.high].node;
     if (low == kNone || high == kNone || plan.pair_of(low) || old_partners[low] == high) continue;
@@ -89,6 +101,8 @@ bool pack_halves(const PassContext& context) {
   nir_metadata_require(context.impl, nir_metadata_divergence | nir_metadata_block_index);
   if (!context.chip.has_packed_math() || !has_16bit_operations(context)) return false;
 
+  // Splitting pairs and joining them again would not leave them in the same order.
+  nir_function_impl* untouched = nir_function_impl_clone(context.nir, context.impl);
   pack::Splits splits(context);
   const pack::Graph graph = pack::build_graph(context);
   pack::Plan plan(context, graph);
@@ -101,8 +115,11 @@ bool pack_halves(const PassContext& context) {
   } else if ((cost_as_written - plan.cost().actual) * tuning::kNegligibleGain < rough_cost(context, graph)) {
     plan.roll_back(as_written);
   }
-  if (context.explains()) explain(context, plan, old_partners);
-  if (splits.vectors().empty() && plan.mark().changes == 0) return false;
+  explain(context, plan, old_partners);
+  if (plan.mark().changes == as_written.changes && !folds_more(plan) && !context.settings.eager) {
+    if (!splits.vectors().empty()) nir_function_set_impl(context.impl->function, untouched);
+    return false;
+  }
   pack::emit(context, plan, splits);
   return true;
 }

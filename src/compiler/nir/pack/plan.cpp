@@ -5,13 +5,19 @@
 #include <algorithm>
 
 namespace halfwave::pack {
+namespace {
+
+constexpr std::size_t kMaxGathers = 64;
+
+}  // namespace
 
 Plan::Plan(const PassContext& context, const Graph& graph)
     : costs_(context.costs),
       graph_(graph),
       order_(context.impl),
       pairs_(graph.nodes.size()),
-      demands_on_(graph.values.size()) {
+      demands_on_(graph.values.size()),
+      partners_(graph.values.size()) {
   for (const Sink& sink : graph.sinks) count_reader(make_gather({sink.low}, {sink.high}, true, sink.block), 1);
 }
 
@@ -41,11 +47,10 @@ bool Plan::is_upper(ValueId value) const {
 bool Plan::is_free_to_place(ValueId id) const {
   const Value& value = graph_.values[id];
   if (!value.is_placeable || value.is_scalar || (value.node != kNone && pairs_[value.node])) return false;
-  const auto needs_a_place = [](Demands::iterator demand) {
-    return demand->first.values[0] != demand->first.values[1];
-  };
-  return std::ranges::count_if(demands_on_[id], needs_a_place) <= 1;
+  return partners_[id] <= 1;
 }
+
+bool Plan::is_much_gathered(NodeId node) const { return demands_on_[graph_.results[node]].size() > kMaxGathers; }
 
 bool Plan::is_needed(const Gather& gather) const { return demands_.contains(gather); }
 
@@ -90,9 +95,11 @@ void Plan::count_reader(const Gather& gather, int change) {
   for (unsigned side = 0; side < 2 && (is_new || is_gone); side++) {
     const ValueId value = gather.values[side];
     if (graph_.values[value].node == kNone && !graph_.values[value].is_placeable) continue;
-    std::erase(demands_on_[value], demand);
-    if (is_new) demands_on_[value].push_back(demand);
-    update_demands_on(value);
+    if (is_new) demands_on_[value].insert(demand);
+    if (is_gone) demands_on_[value].erase(demand);
+    if (gather.values[0] == gather.values[1]) continue;
+    // Only its second partner changes what the first one costs.
+    if (is_new ? ++partners_[value] == 2 : partners_[value]-- == 2) update_demands_on(value);
   }
   update(demand);
   if (is_gone) demands_.erase(demand);

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "compiler/nir/pack/graph.h"
@@ -52,6 +53,9 @@ class Plan {
   const std::optional<Pair>& pair_of(NodeId node) const { return pairs_[node]; }
   bool share_register(ValueId a, ValueId b) const;
 
+  // Pairing or splitting such a node would have to price too many gathers anew.
+  bool is_much_gathered(NodeId node) const;
+
   // Both nodes must be single. Fails if one depends on the other, or if they are far apart.
   bool add(const Pair& pair);
   void remove(NodeId node);
@@ -74,6 +78,9 @@ class Plan {
     Estimate cost;
   };
   using Demands = std::map<Gather, Demand>;
+  struct ByGather {
+    bool operator()(Demands::iterator a, Demands::iterator b) const { return a->first < b->first; }
+  };
 
   Gather make_gather(Operand a, Operand b, bool exact, nir_block* user) const;
   bool is_upper(ValueId value) const;
@@ -88,8 +95,9 @@ class Plan {
   Order order_;
   std::vector<std::optional<Pair>> pairs_;
   Demands demands_;
-  // By value, for those whose place the plan decides.
-  std::vector<std::vector<Demands::iterator>> demands_on_;
+  // By value, for those whose place the plan decides: the demands on it, and how many of them have another value too.
+  std::vector<std::set<Demands::iterator, ByGather>> demands_on_;
+  std::vector<unsigned> partners_;
   Estimate total_;
   // Each pair that was added (true) or removed.
   std::vector<std::pair<Pair, bool>> journal_;

@@ -34,10 +34,14 @@ constexpr unsigned kMaxUnpairDepth = 6;
 constexpr unsigned kMaxCandidates = 3;
 constexpr unsigned kMaxCandidateScan = 12;
 constexpr int kMaxNeighbours = 32;
+// On each side of a node.
+constexpr std::ptrdiff_t kMaxReaders = 64;
 // Two pairs are the fewest that can share a shuffle.
 constexpr int kFewestSharers = 4;
-// Keeps the time linear in the size of the shader.
-constexpr std::size_t kTrialsPerNode = 24;
+// Keeps the time linear in the size of the shader, and short where nothing is to be gained: a search starts with so
+// many trials, gets a few for each node, and is repaid those of a move that it keeps several times over.
+constexpr std::size_t kFirstTrials = 768, kTrialsPerSink = 8, kTrialsPerNode = 1, kRepayment = 4,
+                      kMostTrialsPerNode = 24;
 
 // Nodes that share no value with any others can be decided by themselves.
 struct Region {
@@ -115,6 +119,12 @@ class Search {
  private:
   Cost cost() const { return plan_.cost().*measure_; }
 
+  std::span<const NodeId> nearby_readers(ValueId value, NodeId node) const {
+    const std::vector<NodeId>& all = readers_[value];
+    const auto here = std::ranges::lower_bound(all, node);
+    return {here - std::min(here - all.begin(), kMaxReaders), here + std::min(all.end() - here, kMaxReaders)};
+  }
+
   bool has_shared_singles(const Region& region) const {
     const auto is_shared = [&](const Operand& x) {
       return !graph_.values[x.value].is_scalar && graph_.values[x.value].reads > 1;
@@ -126,14 +136,17 @@ class Search {
 
   template <typename Move>
   bool keep_if_cheaper(NodeId start, Cost min_gain, Move move) {
-    if (trials_left_ == 0) return false;
-    trials_left_--;
+    if (trials_ >= std::min(trials_allowed_, most_trials_)) return false;
+    const std::size_t first_trial = trials_++;
     const Plan::Mark mark = plan_.mark();
     const Cost goal = cost() - (nesting_ == 0 ? min_gain * graph_.weight(graph_.nodes[start].block()) : 0);
     nesting_++;
     const bool possible = move();
     nesting_--;
-    if (possible && cost() < goal) return true;
+    if (possible && cost() < goal) {
+      if (nesting_ == 0 && measure_ == &Estimate::actual) trials_allowed_ += kRepayment * (trials_ - first_trial);
+      return true;
+    }
     plan_.roll_back(mark);
     return false;
   }
@@ -141,6 +154,7 @@ class Search {
   bool try_pair(NodeId low, NodeId high, unsigned depth) {
     if (low == kNone || high == kNone || growing_[low] || growing_[high] || depth == kMaxDepth) return false;
     if (!can_pair(graph_.nodes[low], graph_.nodes[high]) || failed_.contains({low, high})) return false;
+    if (plan_.is_much_gathered(low) || plan_.is_much_gathered(high)) return false;
     const std::optional<Pair>& current = plan_.pair_of(low);
     if (current && current->nodes == std::array{low, high} && (depth > 0 || !current->as_written)) return false;
 
@@ -227,7 +241,7 @@ class Search {
     if (!plan_.pair_of(node) || depth == kMaxUnpairDepth || (depth > 0 && stays_paired_.contains(node))) return false;
     const bool kept = keep_if_cheaper(node, costs_.min_gain_to_regroup(), [&] {
       plan_.remove(node);
-      for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, depth + 1);
+      for (const NodeId reader : nearby_readers(graph_.results[node], node)) try_unpair(reader, depth + 1);
       return true;
     });
     if (!kept && depth > 0) stays_paired_.insert(node);
@@ -240,7 +254,7 @@ class Search {
     const ValueId shared = graph_.values[gather.values[0]].constant ? gather.values[1] : gather.values[0];
     return keep_if_cheaper(pair.nodes[0], costs_.min_gain_to_regroup(), [&] {
       std::vector<NodeId> split;
-      for (const NodeId reader : readers_[registers_[shared]]) {
+      for (const NodeId reader : nearby_readers(registers_[shared], pair.nodes[0])) {
         const std::optional<Pair>& other = plan_.pair_of(reader);
         if (!other || std::ranges::none_of(std::views::iota(0u, other->operands[0].size),
                                            [&](unsigned i) { return plan_.gather_for(*other, i) == gather; })) {
@@ -250,7 +264,7 @@ class Search {
         plan_.remove(reader);
       }
       for (const NodeId node : split) {
-        for (const NodeId reader : readers_[graph_.results[node]]) try_unpair(reader, 1);
+        for (const NodeId reader : nearby_readers(graph_.results[node], node)) try_unpair(reader, 1);
       }
       return true;
     });
@@ -270,20 +284,27 @@ class Search {
   bool descend(const Region& region, Cost Estimate::* measure) {
     assert(nesting_ == 0);
     measure_ = measure;
-    trials_left_ = kTrialsPerNode * region.nodes.size();
+    trials_ = 0;
+    trials_allowed_ = kFirstTrials;
+    most_trials_ = kMostTrialsPerNode * region.nodes.size();
     unsigned round = 0;
     for (; round < kMaxRounds; round++) {
       failed_.clear();
       stays_paired_.clear();
       bool progress = false;
       for (const Sink& sink : region.sinks) {
+        trials_allowed_ += kTrialsPerSink;
         progress |= try_pair(graph_.values[sink.low].node, graph_.values[sink.high].node, 1);
       }
       for (const NodeId node : region.nodes | std::views::reverse) {
-        if (plan_.pair_of(node)) progress |= improve_pair(node);
+        if (!plan_.pair_of(node)) continue;
+        trials_allowed_ += plan_.pair_of(node)->nodes[0] == node ? kTrialsPerNode : 0;
+        progress |= improve_pair(node);
       }
       for (const NodeId node : region.nodes | std::views::reverse) {
-        if (!plan_.pair_of(node)) progress |= pair_with_sibling(node);
+        if (plan_.pair_of(node)) continue;
+        trials_allowed_ += kTrialsPerNode;
+        progress |= pair_with_sibling(node);
       }
       if (!progress) break;
     }
@@ -302,7 +323,7 @@ class Search {
   std::set<std::pair<NodeId, NodeId>> failed_;
   std::set<NodeId> stays_paired_;
   Cost Estimate::* measure_ = &Estimate::actual;
-  std::size_t trials_left_ = 0;
+  std::size_t trials_ = 0, trials_allowed_ = 0, most_trials_ = 0;
   unsigned nesting_ = 0;
 };
 

@@ -3,7 +3,8 @@
 
 #include "compiler/analysis/conditions.h"
 #include "compiler/analysis/samples.h"
-#include "compiler/nir/dequant/field.h"
+#include "compiler/nir/byte_table.h"
+#include "compiler/nir/fields.h"
 #include "compiler/nir/shared/access.h"
 #include "compiler/nir/shared/shared.h"
 
@@ -11,11 +12,11 @@ namespace halfwave {
 namespace shared {
 namespace {
 
-constexpr unsigned kEntries = 16;
+constexpr unsigned kEntries = kByteTableEntries;
 constexpr std::size_t kMaxTables = 4;
 constexpr std::uint32_t kEachByte = 0x01010101;
 
-using Entries = std::array<std::uint8_t, kEntries>;
+using Entries = ByteTable;
 
 // if (invocation < 16) table[invocation] = f(invocation); barrier();
 struct Table {
@@ -70,33 +71,6 @@ std::optional<Table> as_table(const PassContext& context, const Access& store) {
   return table;
 }
 
-// A selector from 0 to 7 picks one of v_perm's eight bytes. From 8 to 11 it gives the sign of byte 1, 3, 5 or 7, 12
-// gives 0, and the rest 0xff. So the result for an index is one half's entry XOR such a byte from the other half, which
-// the entry cancels in advance. Entry 1 depends on the other half's 3, and that on this half's 7, so the last go first.
-Entries cancelling(const Entries& wanted) {
-  constexpr unsigned kHalf = kEntries / 2;
-  Entries entries{};
-  for (unsigned i = kHalf; i-- > 0;) {
-    for (const unsigned half : {0u, kHalf}) {
-      const bool is_ones = i < 4 ? entries[(half ^ kHalf) + 2 * i + 1] >> 7 : i > 4;
-      entries[half + i] = wanted[half + i] ^ (is_ones ? 0xff : 0);
-    }
-  }
-  return entries;
-}
-
-nir_def* look_up(nir_builder* b, const Entries& entries, nir_def* indices) {
-  const auto word = [&](unsigned at) {
-    return nir_imm_int(b, entries[at] | entries[at + 1] << 8 | entries[at + 2] << 16 | entries[at + 3] << 24);
-  };
-  const auto half = [&](unsigned at, nir_def* selectors) {
-    nir_def* low = word(at);
-    return nir_byte_perm_amd(b, word(at + 4), low, selectors);
-  };
-  nir_def* first = half(0, indices);
-  return nir_ixor(b, first, half(kEntries / 2, nir_ixor(b, indices, nir_imm_int(b, 8 * kEachByte))));
-}
-
 class Replacer {
  public:
   Replacer(const PassContext& context, const Table& table) : context_(context), table_(table) {}
@@ -104,9 +78,9 @@ class Replacer {
   // For a word of four entries, whose indices are the same field of each byte of another.
   bool replace(Lane word) {
     const nir_alu_src& vector = word.alu()->src[0];
-    std::optional<dequant::Field> first;
+    std::optional<Field> first;
     for (unsigned i = 0; i < 4; i++) {
-      const std::optional<dequant::Field> field = index_of(Lane::of(vector.src.ssa, vector.swizzle[i]));
+      const std::optional<Field> field = index_of(Lane::of(vector.src.ssa, vector.swizzle[i]));
       if (i == 0) first = field;
       if (!field || field->word != first->word || field->width != first->width ||
           field->offset != first->offset + 8 * i)
@@ -115,13 +89,13 @@ class Replacer {
     nir_builder b = nir_builder_at(nir_before_instr(word.instr()));
     nir_def* shifted = nir_ushr_imm(&b, first->word.read(&b), first->offset);
     nir_def* indices = nir_iand_imm(&b, shifted, BITFIELD_MASK(first->width) * kEachByte);
-    nir_def_rewrite_uses(word.def, look_up(&b, cancelling(table_.entries), indices));
+    nir_def_rewrite_uses(word.def, look_up_bytes(&b, table_.entries, indices));
     context_.made(Rule::SharedTable, word.instr());
     return true;
   }
 
  private:
-  std::optional<dequant::Field> index_of(Lane byte) const {
+  std::optional<Field> index_of(Lane byte) const {
     const std::optional<Access> load = Access::of(byte.instr());
     if (!load || load->writes || load->end - load->start != 1 || byte.instr()->index < table_.ready)
       return std::nullopt;
@@ -132,7 +106,7 @@ class Replacer {
       start += index.source(i).as_uint();
       index = index.source(1 - i);
     }
-    const std::optional<dequant::Field> field = dequant::find_field(context_, reads_, index, false);
+    const std::optional<Field> field = find_byte_field(context_, reads_, index, false);
     const bool is_within = field && !field->is_signed && field->shift == 0 && 1u << field->width <= kEntries;
     return is_within && start == table_.span.start && field->word.bits() == 32 ? field : std::nullopt;
   }

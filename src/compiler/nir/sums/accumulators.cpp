@@ -2,6 +2,8 @@
 
 #include "compiler/nir/sums/accumulators.h"
 
+#include "compiler/analysis/loops.h"
+
 #include <algorithm>
 
 #include "compiler/analysis/halves.h"
@@ -11,12 +13,6 @@
 
 namespace halfwave::sums {
 namespace {
-
-nir_loop* innermost_loop(const nir_block* block) {
-  nir_cf_node* node = block->cf_node.parent;
-  while (node && node->type != nir_cf_node_loop) node = node->parent;
-  return node ? nir_cf_node_as_loop(node) : nullptr;
-}
 
 bool contains(nir_loop* loop, const nir_block* block) {
   return block->index >= nir_loop_first_block(loop)->index && block->index <= nir_loop_last_block(loop)->index;

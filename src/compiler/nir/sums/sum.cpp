@@ -30,10 +30,10 @@ struct Pending {
 
 class SumFinder {
  public:
-  SumFinder(const PassContext& context, const LaneMap<unsigned>& reads)
-      : is_fast_(context.settings.is_fast()), reads_(reads), inner_(context.impl, false) {}
+  SumFinder(const PassContext& context, const LaneMap<unsigned>& reads, bool may_widen)
+      : is_fast_(context.settings.is_fast()), may_widen_(may_widen), reads_(reads), inner_(context.impl, false) {}
 
-  bool is_root(Lane lane) const { return adds(lane) && !inner_.at(lane); }
+  bool is_root(Lane lane) const { return (adds(lane) || widens_sum(lane)) && !inner_.at(lane); }
 
   Sum flatten(Lane root) {
     Sum sum{.result = root, .terms = {}, .readers = {}};
@@ -43,7 +43,9 @@ class SumFinder {
       pending.pop_back();
       inner_[lane] = true;
       sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
-      if (lane.op() == nir_op_ffma) {
+      if (lane.op() == nir_op_f2f32) {
+        add_operand(sum, pending, lane, 0, negated);
+      } else if (lane.op() == nir_op_ffma) {
         sum.terms.push_back({lane.source(0), lane.source(1), negated, lane.instr(), newest(sum)});
         add_operand(sum, pending, lane, 2, negated);
       } else {
@@ -59,6 +61,13 @@ class SumFinder {
  private:
   static unsigned newest(const Sum& sum) { return sum.readers.size() - 1; }
 
+  bool widens_sum(Lane lane) const {
+    if (!may_widen_ || lane.op() != nir_op_f2f32 || lane.def->num_components != 1) return false;
+    const Lane sum = lane.source(0);
+    return sum.bits() == 16 && adds(sum) && reads_.at(sum) == 1 &&
+           !((sum.alu()->fp_math_ctrl | lane.alu()->fp_math_ctrl) & nir_fp_no_fast_math);
+  }
+
   void add_operand(Sum& sum, std::vector<Pending>& pending, Lane user, unsigned index, bool negated) {
     const Lane source = user.source(index);
     const SignedLane operand = SignedLane::of(source).negated_if(negated);
@@ -66,7 +75,7 @@ class SumFinder {
     const bool belongs = reads_.at(source) == 1 && reads_.at(lane) == 1 && lane.alu() &&
                          lane.instr()->block == user.instr()->block &&
                          forbids_reordering(lane) == forbids_reordering(user);
-    if (belongs && adds(lane) && (is_fast_ || is_written(lane) == is_written(user))) {
+    if (belongs && (adds(lane) || widens_sum(lane)) && (is_fast_ || is_written(lane) == is_written(user))) {
       pending.push_back({operand, newest(sum)});
     } else if (belongs && lane.op() == nir_op_fmul) {
       sum.fp_math_ctrl |= lane.alu()->fp_math_ctrl;
@@ -77,6 +86,7 @@ class SumFinder {
   }
 
   bool is_fast_;
+  bool may_widen_;
   const LaneMap<unsigned>& reads_;
   LaneMap<char> inner_;
 };
@@ -125,7 +135,7 @@ struct Candidate {
 };
 
 // The factors are ordered so that the first lies in a register with a neighbour.
-std::optional<Candidate> as_candidate(const PassContext& context, const Term& term, bool has_op_sel) {
+std::optional<Candidate> as_candidate(const PassContext& context, const Term& term) {
   Candidate candidate{&term, {}, {}};
   const std::array lanes = {term.first, term.second};
   for (unsigned i = 0; i < 2 && lanes[i]; i++) {
@@ -140,14 +150,7 @@ std::optional<Candidate> as_candidate(const PassContext& context, const Term& te
     std::swap(candidate.homes[0], candidate.homes[1]);
   }
   candidate.factors[0].negated ^= term.negated;
-  if (candidate.homes[0].kind != Home::Kind::Register) return std::nullopt;
-  if (has_op_sel) return candidate;
-
-  // An inline constant needs op_sel to reach the upper half.
-  const Home::Kind second = candidate.homes[1].kind;
-  const bool crossed =
-      second == Home::Kind::Register && candidate.factors[0].half.is_upper() != candidate.factors[1].half.is_upper();
-  return second == Home::Kind::Constant || crossed ? std::nullopt : std::optional(candidate);
+  return candidate.homes[0].kind == Home::Kind::Register ? std::optional(candidate) : std::nullopt;
 }
 
 }  // namespace
@@ -196,9 +199,9 @@ bool Sum::keeps_differences(std::span<const unsigned> turns) const {
   });
 }
 
-std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads) {
+std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads, bool may_widen) {
   assert(context.impl->valid_metadata & nir_metadata_instr_index);
-  SumFinder finder(context, reads);
+  SumFinder finder(context, reads, may_widen);
   std::vector<Sum> sums;
   nir_foreach_block_reverse (block, context.impl) {
     nir_foreach_instr_reverse (instr, block) {
@@ -211,13 +214,32 @@ std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& 
   return sums;
 }
 
-Pairing pair_terms(const PassContext& context, const Sum& sum, bool has_op_sel) {
+void find_twins(const PassContext& context, std::span<Sum> sums) {
+  using Shape = std::vector<std::array<Home, 2>>;
+  std::map<std::pair<unsigned, Shape>, Sum*> waiting;
+  for (Sum& sum : sums) {
+    Shape shape;
+    for (const Term& term : sum.terms) {
+      const std::optional<Candidate> candidate = as_candidate(context, term);
+      if (candidate) shape.push_back(candidate->homes);
+    }
+    if (sum.result.bits() != 16 || shape.size() < sum.terms.size()) continue;
+    // One instruction adds the first two, whichever way round.
+    if (shape.size() > 1) std::sort(shape.begin(), shape.begin() + 2);
+    const auto [twin, is_first] = waiting.try_emplace({sum.result.instr()->block->index, shape}, &sum);
+    if (is_first) continue;
+    sum.has_twin = twin->second->has_twin = true;
+    waiting.erase(twin);
+  }
+}
+
+Pairing pair_terms(const PassContext& context, const Sum& sum) {
   // By the factors' homes, whether it is a product, and the half of its first factor.
   std::map<std::tuple<std::array<Home, 2>, bool, bool>, Candidate> waiting;
   std::vector<bool> paired(sum.terms.size());
   Pairing pairing;
   for (const Term& term : sum.terms) {
-    const std::optional<Candidate> candidate = as_candidate(context, term, has_op_sel);
+    const std::optional<Candidate> candidate = as_candidate(context, term);
     if (!candidate) continue;
     const bool upper = candidate->factors[0].half.is_upper(), is_product = static_cast<bool>(term.second);
     const auto partner = waiting.extract({candidate->homes, is_product, !upper});
@@ -227,7 +249,6 @@ Pairing pair_terms(const PassContext& context, const Sum& sum, bool has_op_sel) 
     }
     const Candidate &low = upper ? partner.mapped() : *candidate, &high = upper ? *candidate : partner.mapped();
     const bool is_splat = is_product && low.factors[1].half == high.factors[1].half;
-    if (is_splat && !has_op_sel) continue;
     pairing.pairs.push_back({{low.term, high.term},
                              {{{low.factors[0], high.factors[0]}, {low.factors[1], high.factors[1]}}},
                              low.homes[1].kind == Home::Kind::Loose && !is_splat});

@@ -33,6 +33,8 @@ struct Sum {
   unsigned fp_math_ctrl = 0;
   // For each addition, the one that reads it. The root is the first, and each comes after its reader.
   std::vector<unsigned> readers;
+  // Another sum reads the same registers in the same order, so `pack` can compute the two side by side.
+  bool has_twin = false;
 
   // A sum whose order is fixed is only of use for explaining that.
   bool forbids_reordering() const { return fp_math_ctrl & (nir_fp_no_contract | nir_fp_no_reassoc); }
@@ -45,8 +47,11 @@ struct Sum {
   bool keeps_differences(std::span<const unsigned> turns) const;
 };
 
-// Each scalar f16 or f32 sum that is no part of a larger one, the last first. Needs instruction indices.
-std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads);
+// Each scalar f16 or f32 sum that is no part of a larger one, the last first. Needs instruction indices. With
+// `may_widen`, an f16 sum that is only converted to f32 counts as an f32 one.
+std::vector<Sum> find_sums(const PassContext& context, const LaneMap<unsigned>& reads, bool may_widen);
+
+void find_twins(const PassContext& context, std::span<Sum> sums);
 
 // Two terms whose factors can be read as two registers. A plain term has only one.
 struct TermPair {
@@ -66,7 +71,6 @@ struct Pairing {
   std::vector<const Term*> singles;
 };
 
-// Without op_sel, both factors of a pair must lie low in their registers, or both high.
-Pairing pair_terms(const PassContext& context, const Sum& sum, bool has_op_sel);
+Pairing pair_terms(const PassContext& context, const Sum& sum);
 
 }  // namespace halfwave::sums

@@ -117,7 +117,8 @@ class SumPairer {
 
   bool run() {
     const LaneMap<unsigned> reads = count_reads(context_.impl);
-    const std::vector<Sum> sums = sums::find_sums(context_, reads);
+    std::vector<Sum> sums = sums::find_sums(context_, reads, has_dot2() && !why_not_dot2(Sum{}, 16));
+    sums::find_twins(context_, sums);
     // Planning reads indices that rewriting spoils.
     std::vector<std::pair<const Sum*, Plan>> plans;
     for (const Sum& sum : sums) {
@@ -132,15 +133,17 @@ class SumPairer {
   }
 
  private:
+  bool has_dot2() const { return context_.chip.has_dot2_f32() && context_.settings.runs(kDot2Pass); }
+
   std::optional<Refusal> why_not_packed(const Sum& sum) const {
     if (sum.forbids_reordering()) return kOrdered;
     return sum.is_written() && !context_.settings.is_fast() ? std::optional(kWritten) : std::nullopt;
   }
 
-  std::optional<Refusal> why_not_dot2(const Sum& sum) const {
+  std::optional<Refusal> why_not_dot2(const Sum& sum, unsigned bits) const {
     const bool declares_modes = floats_.declares_rounding(32) || floats_.must_flush(32) ||
                                 floats_.must_keep_denormals(32) || !floats_.keeps_denormals(16) ||
-                                (sum.result.bits() == 16 && floats_.truncates(16));
+                                (bits == 16 && floats_.truncates(16));
     if (sum.forbids_reordering()) return kOrdered;
     if (declares_modes || (sum.fp_math_ctrl & (nir_fp_preserve_sz_inf_nan | nir_fp_no_transform))) return kControls;
     return context_.settings.is_fast() ? std::nullopt : std::optional(kNeedsFast);
@@ -161,7 +164,7 @@ class SumPairer {
 
   Plan make_plan(const Sum& sum, Method method, bool may_carry) const {
     const bool is_dot2 = method == Method::Dot2, is_f16 = sum.result.bits() == 16;
-    Plan plan{method, sums::pair_terms(context_, sum, !is_dot2 || context_.chip.dot2_has_op_sel()), std::nullopt};
+    Plan plan{method, sums::pair_terms(context_, sum), std::nullopt};
     const std::vector<TermPair>& pairs = plan.pairing.pairs;
     if (pairs.empty()) return plan;
     if (may_carry) find_accumulator(sum, plan);
@@ -169,7 +172,8 @@ class SumPairer {
 
     const auto plain = std::ranges::count_if(sum.terms, [](const Term& term) { return !term.second; });
     const Cost each = is_f16 ? costs_.fma_16bit : costs_.mix;
-    const Cost before = (std::ssize(sum.terms) - (plain > 0)) * each;
+    const Cost before = (std::ssize(sum.terms) - (plain > 0)) *
+                        (sum.has_twin ? std::min(each, Costs::shared_by_two(costs_.ordinary)) : each);
     const Cost singles = std::ssize(plan.pairing.singles);
     Cost after = 0;
     for (const TermPair& pair : pairs)
@@ -201,8 +205,8 @@ class SumPairer {
     if (sum.result.bits() == 16) {
       consider(Method::Packed, Rule::SumInPairs, why_not_packed(sum));
     }
-    if (context_.chip.has_dot2_f32() && context_.settings.runs(kDot2Pass)) {
-      consider(Method::Dot2, Rule::Dot2, why_not_dot2(sum));
+    if (has_dot2()) {
+      consider(Method::Dot2, Rule::Dot2, why_not_dot2(sum, sum.result.bits()));
     }
     return best;
   }
@@ -228,7 +232,7 @@ class SumPairer {
 
   void rewrite(const Sum& sum, const Plan& plan) {
     const bool is_dot2 = plan.method == Method::Dot2;
-    assert(!plan.pairing.pairs.empty() && !(is_dot2 ? why_not_dot2(sum) : why_not_packed(sum)));
+    assert(!plan.pairing.pairs.empty() && !(is_dot2 ? why_not_dot2(sum, sum.result.bits()) : why_not_packed(sum)));
     assert(is_dot2 || sum.result.bits() == 16);
     context_.made(is_dot2 ? Rule::Dot2 : Rule::SumInPairs, sum.result.instr());
     nir_builder b = nir_builder_create(context_.impl);

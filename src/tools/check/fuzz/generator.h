@@ -66,6 +66,15 @@ class Generator {
   Value quantised();
   void dequantise();
 
+  // word_idioms.cpp
+  Values fields_of_words(Scalar of, unsigned count, unsigned stride);
+  Values small_terms(Scalar of);
+  void integer_sum();
+  void integer_accumulators();
+  void packed_word();
+  void sign_or_field();
+  void decision_tree();
+
   // flow_idioms.cpp
   void shared_memory();
   void table_lookup();

@@ -93,6 +93,7 @@ std::vector<Case> all_cases() {
   add_pack_kernel_cases(root / "pack");
   add_dot2_cases(root / "dot2");
   add_byte_cases(root / "bytes");
+  add_integer_cases(root / "integers");
   add_half_cases(root / "half");
   add_dequant_cases(root / "dequant");
   add_memory_cases(root / "memory");

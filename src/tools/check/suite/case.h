@@ -96,6 +96,7 @@ void add_pack_cases(const Group& group);
 void add_pack_kernel_cases(const Group& group);
 void add_dot2_cases(const Group& group);
 void add_byte_cases(const Group& group);
+void add_integer_cases(const Group& group);
 void add_half_cases(const Group& group);
 void add_dequant_cases(const Group& group);
 void add_memory_cases(const Group& group);

@@ -7,7 +7,7 @@
 #include "compiler/analysis/lanes.h"
 #include "compiler/nir_pass.h"
 
-namespace halfwave::dequant {
+namespace halfwave {
 
 // The value is `width` bits of `word` from `offset` up, extended, and then shifted left.
 struct Field {
@@ -25,8 +25,12 @@ struct Field {
   unsigned offset_in_byte() const { return offset % 8; }
 };
 
-// Only fields that lie within one byte. `read_as_signed` says what the lane's own top bit means.
+// `read_as_signed` says what the lane's own top bit means. What has no shift or mask is a field of itself.
 std::optional<Field> find_field(const PassContext& context, const LaneMap<unsigned>& reads, Lane lane,
                                 bool read_as_signed);
 
-}  // namespace halfwave::dequant
+// Only fields that lie within one byte.
+std::optional<Field> find_byte_field(const PassContext& context, const LaneMap<unsigned>& reads, Lane lane,
+                                     bool read_as_signed);
+
+}  // namespace halfwave

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 
-#include "compiler/nir/dequant/field.h"
+#include "compiler/nir/fields.h"
 
 #include <algorithm>
 #include <numeric>
 
-namespace halfwave::dequant {
+namespace halfwave {
 namespace {
 
 constexpr unsigned kMaxDepth = 10;
@@ -141,14 +141,19 @@ std::optional<Field> find_field(const PassContext& context, const LaneMap<unsign
   if (!std::all_of(end, bits.end(), [&](std::int8_t bit) { return bit == extension; })) return std::nullopt;
   if (is_signed && !read_as_signed) return std::nullopt;
 
-  const Field field{origin.word,
-                    static_cast<unsigned>(*first),
-                    static_cast<unsigned>(end - first),
-                    static_cast<unsigned>(first - bits.begin()),
-                    is_signed,
-                    origin.cost,
-                    origin.ends_in_byte};
-  return field.offset_in_byte() + field.width <= 8 ? std::optional(field) : std::nullopt;
+  return Field{origin.word,
+               static_cast<unsigned>(*first),
+               static_cast<unsigned>(end - first),
+               static_cast<unsigned>(first - bits.begin()),
+               is_signed,
+               origin.cost,
+               origin.ends_in_byte};
 }
 
-}  // namespace halfwave::dequant
+std::optional<Field> find_byte_field(const PassContext& context, const LaneMap<unsigned>& reads, Lane lane,
+                                     bool read_as_signed) {
+  const std::optional<Field> field = find_field(context, reads, lane, read_as_signed);
+  return field && field->offset_in_byte() + field->width <= 8 ? field : std::nullopt;
+}
+
+}  // namespace halfwave
