@@ -4,6 +4,7 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
+from benchmark.growth.run import run_growth
 from benchmark.programs.public import compare_with_public
 from benchmark.programs.run import run_programs
 from benchmark.programs.workloads import WORKLOADS
@@ -33,6 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     static.add_argument("folder", nargs="?", type=Path, help="shaders to use in place of the corpus")
     static.add_argument("--static", action="store_true", help="use the corpus")
     static.add_argument("--wave", action="append", choices=WAVES, help="may be repeated; default: default and 32")
+    parser.add_argument("--growth", action="store_true", help="time the compiler on generated shaders of two sizes")
 
     arguments = parser.parse_args()
     arguments.static |= bool(arguments.folder or arguments.wave)
@@ -51,7 +53,9 @@ def main() -> int:
     kept = arguments.results.resolve()
     kept.mkdir(parents=True, exist_ok=True)
     chips = arguments.gpu or CHIPS
-    if arguments.public:
+    if arguments.growth:
+        status = run_growth(arguments.gpu or ["navi21"], kept)
+    elif arguments.public:
         status = compare_with_public(arguments.gpu, kept, arguments.resume)
     elif arguments.static:
         status = run_static(arguments.folder, chips, arguments.wave or WAVES[:2], not arguments.no_llvm, kept)

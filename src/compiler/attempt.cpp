@@ -12,7 +12,7 @@ namespace {
 // These save many instructions or round trips, in shaders that take long to compile.
 constexpr std::array kSureGains = {Rule::GuardAddresses, Rule::MergeStores, Rule::TradeWords};
 constexpr std::array kTradesOfAccuracy = {Rule::Dot2, Rule::PackTruncate, Rule::Relax};
-constexpr double kClearlyLess = 0.85;
+constexpr double kClearlyLess = 0.9;
 
 }  // namespace
 
@@ -27,10 +27,11 @@ bool Attempt::loses_to(const Attempt& plain) const {
     return std::max(estimate.*figure, 1.0) / std::max(plain.estimate.*figure, 1.0);
   };
   const double work = ratio(&Estimate::vector_cycles), latency = ratio(&Estimate::latency);
-  // The figure is rounded, which decides nothing against clearly less work.
-  const bool ties = work < kClearlyLess && latency <= 1 + tuning::kTolerance &&
-                    estimate.inverse_throughput == plain.estimate.inverse_throughput + 1;
-  const double cycles = ties ? 1 : ratio(&Estimate::inverse_throughput);
+  // In a tiny shader, which waits for memory either way, the figure's last digit decides nothing against less work.
+  if (work < kClearlyLess && estimate.inverse_throughput <= plain.estimate.inverse_throughput + 1 &&
+      latency < 1 / kClearlyLess && estimate.waves >= plain.estimate.waves)
+    return false;
+  const double cycles = ratio(&Estimate::inverse_throughput);
   // ACO guesses that waves skip a quarter of each branch. Loads leave only those that most waves take.
   const bool hides_loads = (made(Rule::BatchLoads) || made(Rule::Prefetch)) && cycles * latency < 1;
   const double time = cycles * std::pow(latency, tuning::kWeightOfLatency);

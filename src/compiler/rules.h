@@ -195,7 +195,7 @@ inline constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::WholeWords, "copies.whole_words", "this vector is gathered from whole registers", ""},
     {Rule::PackCopy, "copies.pack", "these two halves are brought together by one instruction", ""},
     {Rule::WriteInPlace, "copies.in_place", "this byte or half is written straight to its place in the register", ""},
-    {Rule::KeepAccumulator, "copies.accumulator", "the accumulators of this loop keep their registers", ""},
+    {Rule::KeepAccumulator, "copies.accumulator", "the sums here keep the registers of their addends", ""},
     {Rule::Unmix, "unmix.convert_once",
      "this multiply-add reads f16 values that are converted once, and runs at twice the rate", ""},
     {Rule::Hoist, "hoist.invariant", "this operation is the same in every pass of its loop, and moves before it", ""},

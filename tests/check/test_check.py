@@ -69,13 +69,14 @@ def test_lavapipe_passes(halfwave, lavapipe):
 
 
 def test_the_validation_layer_has_no_complaint(halfwave):
-    # Debian 12's layer predates float_controls2, so it knows neither its feature struct nor its shaders.
+    # Debian 12's layer predates float_controls2 and maximal reconvergence, so it knows neither their features nor shaders.
     environment = {
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
         "VK_LAYER_MESSAGE_ID_FILTER": "VUID-VkDeviceCreateInfo-pNext-pNext",
     }
-    result = halfwave("check", *GPU, "-q", "--shard", "1/7", "--exclude", "*fast_math*", env=environment)
+    too_new = ("--exclude", "*fast_math*", "--exclude", "halfwave.memory.quads")
+    result = halfwave("check", *GPU, "-q", "--shard", "1/7", *too_new, env=environment)
     assert result.stderr == ""
     # So the layer was loaded, and its messages do get through.
     assert "Validation Error" in halfwave("check", *GPU, "*.f32.controls.median.fast_math_none", env=environment).stderr

@@ -119,3 +119,13 @@ def test_fsr_gives_lavapipes_picture(halfwave, build, corpus, lavapipe_manifest,
     assert len(set(ours)) > 200 and sum(differences) / len(differences) < 0.25
     # Where the spokes meet, rounding decides which way an edge runs.
     assert sorted(differences)[len(differences) * 999 // 1000] <= 2 and max(differences) <= 24
+
+
+def test_the_shapes_of_growth_compile(root, build, monkeypatch, tmp_path, capsys):
+    monkeypatch.syspath_prepend(root)
+    from benchmark.growth import run
+
+    monkeypatch.setattr(run, "SIZES", (2, 20))
+    assert run.run_growth(["navi21"], tmp_path) == 0
+    rows = rows_of(capsys.readouterr().out, "Stock's compile time")
+    assert len(rows) > 10 and all(re.fullmatch(r"\d+ ms, × [\d.]+", cell) for row in rows for cell in row[1:])

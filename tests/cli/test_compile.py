@@ -295,5 +295,22 @@ def test_loads_are_issued_together_only_while_their_addresses_fit(compile_file):
     assert re.search(r"^Subgroups per SIMD +4 +4 ", text, re.MULTILINE)
 
 
+HALVES = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+PAIR = "unpackFloat2x16(floatBitsToUint({}))".format
+
+
+def test_explain_says_what_mode_fast_would_gain(compile_file):
+    source = compute(f"v[i] = c + float(dot({PAIR('a')}, {PAIR('b')}));", HALVES)
+    assert re.search(r"Mode fast would lower .*VALU by \d+% \[sums.dot2\]", compile_file(source, "--explain"))
+    assert "Mode fast would" not in compile_file(source, "--explain", "--mode", "fast")
+    assert "Mode fast would" not in compile_file(MEDIAN, "--explain")
+
+
+def test_explain_does_not_recommend_mode_fast_in_vain(compile_file):
+    source = compute(f"v[i] = uintBitsToFloat(packFloat2x16(clamp({PAIR('a')}, {PAIR('b')}, {PAIR('c')})));", HALVES)
+    assert "Rewrites: none" in compile_file(source, "--explain", "--mode", "fast")
+    assert "mode fast" not in compile_file(source, "--explain")
+
+
 def test_explain_has_nothing_to_say_in_mode_off(compile_file):
     assert "Rewrites: none\n\nNear misses: none" in compile_file(MEDIAN, "--explain", "--mode", "off")

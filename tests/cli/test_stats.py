@@ -2,6 +2,7 @@
 import contextlib
 import os
 import pty
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -188,3 +189,22 @@ def test_memory_stays_flat_over_a_thousand_shaders(halfwave, folder):
     one = peak_kib("many/0.spv")
     assert peak_kib("many") < one + 8 * 1024
     assert len(read_rows("out.csv")) == 1000
+
+
+@pytest.mark.parametrize("chip", ["navi21", "gfx1201"])
+def test_code_changes_only_with_a_listed_rewrite(halfwave, corpus, tmp_path, chip):
+    def hashes(**env):
+        halfwave("stats", "--gpu", chip, *shaders, "-o", tmp_path / "out.csv", env=env)
+        return dict(zip(column(tmp_path / "out.csv", "Database"), column(tmp_path / "out.csv", "Hash"), strict=True))
+
+    def lists_a_rewrite(shader):
+        log = tmp_path / f"{Path(shader).stem}.log"
+        halfwave("compile", "--gpu", chip, shader, env={"HALFWAVE_EXPLAIN": log})
+        return re.search(r"^rewrite\t", log.read_text(), re.MULTILINE)
+
+    # The largest take most of the time, and have hundreds of rewrites.
+    shaders = sorted(corpus.glob("*.spv"), key=lambda path: path.stat().st_size)[:70]
+    passes = re.findall(r"no-\w+", halfwave("check", "--gpu", chip, env={"HALFWAVE_DEBUG": "?"}, status=None).stderr)
+    repaired, ours = hashes(HALFWAVE_DEBUG=",".join(passes)), hashes()
+    changed = [shader for shader in ours if ours[shader] != repaired[shader]]
+    assert len(changed) > 20 and [shader for shader in changed if not lists_a_rewrite(shader)] == []

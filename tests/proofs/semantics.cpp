@@ -263,6 +263,8 @@ class Translator {
       const z3::expr in_other_lanes = z_.bool_const(("vote" + std::to_string(def->index)).c_str());
       return {values_.at(nir_def_as_intrinsic(def)->src[0].ssa)[0].value || in_other_lanes, met_nan};
     }
+    if (nir_def_is_undef(def))
+      return {z_.bv_const(("undefined" + std::to_string(def->index)).c_str(), def->bit_size), met_nan};
     if (!nir_def_is_alu(def)) return {input(def, component), met_nan};
 
     const nir_alu_instr* alu = nir_def_as_alu(def);

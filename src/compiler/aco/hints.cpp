@@ -22,8 +22,9 @@ bool adds_to_third_operand(const aco::Instruction* instr) {
 }  // namespace
 
 void machine::find_accumulators(Context& context) {
+  const bool has_new_pairs = context.settings.attempt && context.settings.attempt->made(Rule::PackFloat);
   for (aco::Block& block : context.program->blocks) {
-    if (block.loop_nest_depth == 0) continue;
+    if (block.loop_nest_depth == 0 && !has_new_pairs) continue;
     const auto sum =
         std::ranges::find_if(block.instructions, [](const auto& instr) { return adds_to_third_operand(instr.get()); });
     if (sum == block.instructions.end()) continue;

@@ -14,6 +14,8 @@ namespace halfwave {
 namespace {
 
 constexpr unsigned kMaxDepth = 4;
+// NIR goes over the whole shader for each.
+constexpr unsigned kMaxRotations = 64;
 // Within it, signed and unsigned comparisons agree.
 constexpr Range kNonNegative{0, INT32_MAX};
 
@@ -206,8 +208,9 @@ bool settle_branches(const PassContext& context) {
 }
 
 bool rotate_loops(const PassContext& context) {
-  bool progress = false;
+  unsigned rotations = 0;
   for (nir_loop* loop : loops_of(context.impl)) {
+    if (rotations == kMaxRotations) break;
     nir_if* exit = first_exit(loop);
     if (!exit || !tests_first(loop, exit)) continue;
     if (!contents_of(loop).accesses_memory && !context.settings.eager) continue;
@@ -216,10 +219,10 @@ bool rotate_loops(const PassContext& context) {
     mark_as_rotated(loop);
     context.made(Rule::Rotate, condition);
     nir_progress(true, context.impl, nir_metadata_none);
-    progress = true;
+    rotations++;
   }
-  if (progress) nir_lower_reg_intrinsics_to_ssa_impl(context.impl);
-  return progress;
+  if (rotations > 0) nir_lower_reg_intrinsics_to_ssa_impl(context.impl);
+  return rotations > 0;
 }
 
 }  // namespace halfwave

@@ -80,8 +80,10 @@ class Check : public Subcommand {
   std::vector<CaseResult> run_cases(const std::vector<check::Case>& cases) const {
     std::vector<CaseResult> results(cases.size());
     Progress progress(cases.size());
+    // The cases test the passes, which a second attempt may leave out.
+    const check::Launch launch = without_pass(workers_.launch(driver_), "retry");
     check::run_in_order(cases.size(), workers_.threads(), [&]() -> check::Job {
-      return [&, worker = std::make_shared<check::Worker>(workers_.launch(driver_))](size_t index) {
+      return [&, worker = std::make_shared<check::Worker>(launch)](size_t index) {
         results[index] = check::run_case(cases[index], *worker, show_);
         return [&, index] {
           progress.clear();

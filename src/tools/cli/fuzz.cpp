@@ -141,8 +141,7 @@ class Fuzz : public Subcommand {
       modes.push_back({mode, workers_.launch({chip, mode}), !every_mode || mode != "off"});
       modes.back().launch.count_rewrites = paths_.empty() && mode != "off";
       // dot2 is inexact even for small whole numbers.
-      const char* debug = std::getenv("HALFWAVE_DEBUG");
-      if (is_exact) modes.back().launch.variables = {fmt::format("HALFWAVE_DEBUG=no-dot2,{}", debug ? debug : "")};
+      if (is_exact) modes.back().launch = without_pass(modes.back().launch, "dot2");
     }
     if (!other_device_.empty()) {
       const WorkerOptions other{.device = other_device_, .system_driver = true, .timeout = workers_.timeout};

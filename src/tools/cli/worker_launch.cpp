@@ -15,6 +15,12 @@ std::string shell_word(const std::string& word) {
   return quoted + "'";
 }
 
+check::Launch without_pass(check::Launch launch, std::string_view pass) {
+  const char* debug = std::getenv("HALFWAVE_DEBUG");
+  launch.variables.push_back(fmt::format("HALFWAVE_DEBUG=no-{},{}", pass, debug ? debug : ""));
+  return launch;
+}
+
 std::vector<Option> WorkerOptions::options() {
   return {
       {"--device", &device, "NAME", "Use the GPU that has this in its name"},

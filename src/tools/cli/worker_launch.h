@@ -25,4 +25,6 @@ struct WorkerOptions {
   uint32_t timeout = 60;
 };
 
+check::Launch without_pass(check::Launch launch, std::string_view pass);
+
 }  // namespace halfwave::cli

@@ -95,6 +95,19 @@ void explain(const PassContext& context, const pack::Plan& plan, std::span<const
   }
 }
 
+// A packed absolute value takes an instruction, and a single operation's modifier none.
+bool splits_absolute_value(const PassContext& context, const pack::Plan& plan, const pack::Splits& splits) {
+  const pack::Graph& graph = plan.graph();
+  for (const auto& [index, vector] : splits.vectors()) {
+    const Lane half{pack::Splits::half(vector, 0)};
+    if (half.op() != nir_op_fabs || (graph.node_of(half.def) != kNone && plan.pair_of(graph.node_of(half.def))))
+      continue;
+    context.made(Rule::Unpack, half.instr());
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool pack_halves(const PassContext& context) {
@@ -116,7 +129,8 @@ bool pack_halves(const PassContext& context) {
     plan.roll_back(as_written);
   }
   explain(context, plan, old_partners);
-  if (plan.mark().changes == as_written.changes && !folds_more(plan) && !context.settings.eager) {
+  const bool frees_modifiers = splits_absolute_value(context, plan, splits);
+  if (plan.mark().changes == as_written.changes && !folds_more(plan) && !frees_modifiers && !context.settings.eager) {
     if (!splits.vectors().empty()) nir_function_set_impl(context.impl->function, untouched);
     return false;
   }

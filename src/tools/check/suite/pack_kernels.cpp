@@ -117,7 +117,8 @@ void add_reductions(const Group& group) {
     }
     (group / I16 / "reduce").add(numbered("sum_of", count), [=](CaseBuilder& c) {
       c.output(reduce(c, Op::Add, I16, count));
-      c.expect("v_pk_add_?16|v_add*");
+      c.expect("v_pk_add_?16|v_add*|v_sad_u16|v_dot2_u32_u16", 1,
+               c.packing_pays() && count % 2 == 0 ? count / 2 : count);
     });
   }
   // The loop may keep the sum as a pair, or in f32, and finish it afterwards.

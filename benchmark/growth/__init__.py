@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Compiles shaders without running them, to catch regressions."""
