@@ -46,7 +46,7 @@ def run_growth(chips: list[str], kept: Path) -> int:
         rows = []
         for name in shapes:
             files = [f"{name}-{size}.comp" for size in SIZES]
-            rows.append([name, *(f"{stock[file]:.0f} ms, × {ours[file] / stock[file]:.1f}" for file in files)])
+            rows.append([name, *(f"{stock[file]:.0f} ms, {ours[file] / stock[file]:.1f} times" for file in files)])
         header = ["Shape", *(f"{size} statements" for size in SIZES)]
         print(table(f"Stock's compile time on {chip}, and mode safe's over that", header, rows))
     return 0

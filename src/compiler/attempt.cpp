@@ -11,13 +11,19 @@ namespace {
 
 // These save many instructions or round trips, in shaders that take long to compile.
 constexpr std::array kSureGains = {Rule::GuardAddresses, Rule::MergeStores, Rule::TradeWords};
+// So do these, once a shader has so many instructions.
+constexpr std::array kSureGainsOfLargeShaders = {Rule::BatchLoads, Rule::Prefetch, Rule::DeferUnpacking,
+                                                 Rule::ShareReduction};
+constexpr std::size_t kLargeShader = 1400;
 constexpr std::array kTradesOfAccuracy = {Rule::Dot2, Rule::PackTruncate, Rule::Relax};
 constexpr double kClearlyLess = 0.9;
 
 }  // namespace
 
 bool Attempt::needs_a_rival() const {
-  return (is_changed || rewrites.any()) && (!made_any(kSureGains) || estimate.spills > 0);
+  const bool gains =
+      made_any(kSureGains) || (estimate.instructions >= kLargeShader && made_any(kSureGainsOfLargeShaders));
+  return (is_changed || rewrites.any()) && (!gains || estimate.spills > 0);
 }
 
 bool Attempt::loses_to(const Attempt& plain) const {

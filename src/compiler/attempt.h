@@ -17,6 +17,7 @@ struct Estimate {
   double latency = 0;
   // Of each instruction once.
   double vector_cycles = 0;
+  std::size_t instructions = 0;
   unsigned waves = 0;
   unsigned spills = 0;
 };

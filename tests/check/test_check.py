@@ -69,7 +69,7 @@ def test_lavapipe_passes(halfwave, lavapipe):
 
 
 def test_the_validation_layer_has_no_complaint(halfwave):
-    # Debian 12's layer predates float_controls2 and maximal reconvergence, so it knows neither their features nor shaders.
+    # Debian 12's layer predates float_controls2 and maximal reconvergence, and objects to their shaders.
     environment = {
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",

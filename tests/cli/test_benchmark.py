@@ -128,4 +128,4 @@ def test_the_shapes_of_growth_compile(root, build, monkeypatch, tmp_path, capsys
     monkeypatch.setattr(run, "SIZES", (2, 20))
     assert run.run_growth(["navi21"], tmp_path) == 0
     rows = rows_of(capsys.readouterr().out, "Stock's compile time")
-    assert len(rows) > 10 and all(re.fullmatch(r"\d+ ms, × [\d.]+", cell) for row in rows for cell in row[1:])
+    assert len(rows) > 10 and all(re.fullmatch(r"\d+ ms, [\d.]+ times", cell) for row in rows for cell in row[1:])

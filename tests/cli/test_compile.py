@@ -41,7 +41,8 @@ def test_every_listed_chip_compiles(compile_file):
 
 
 def test_a_vertex_shader_compiles_alone(compile_file):
-    source = "#version 460\nlayout(location = 0) in vec4 p;\nvoid main() { gl_Position = vec4(min(max(p.x, p.y), max(min(p.x, p.y), p.z))); }"
+    body = "gl_Position = vec4(min(max(p.x, p.y), max(min(p.x, p.y), p.z)));"
+    source = f"#version 460\nlayout(location = 0) in vec4 p;\nvoid main() {{ {body} }}"
     listing = compile_file(source, name="shader.vert")
     assert "vertex shader main" in listing and "v_med3_f32" in listing
 

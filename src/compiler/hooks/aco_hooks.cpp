@@ -27,6 +27,7 @@ void after_last_pass(aco::Program* program) {
   Attempt* attempt = program->halfwave ? program->halfwave->settings.attempt : nullptr;
   if (!attempt) return;
   attempt->estimate.spills = program->config->spilled_vgprs + program->config->spilled_sgprs;
+  for (const aco::Block& block : program->blocks) attempt->estimate.instructions += block.instructions.size();
   if (!attempt->is_plain && !attempt->needs_a_rival()) return;
   if (!program->collect_statistics) aco::collect_preasm_stats(program);
   attempt->estimate.inverse_throughput = program->statistics.invthroughput;

@@ -26,7 +26,7 @@ struct Clamp {
       const double bound = min == nir_op_fmin   ? limit.as_float()
                            : min == nir_op_imin ? static_cast<double>(limit.as_int())
                                                 : static_cast<double>(limit.as_uint());
-      if (!(bound >= clamp.low && bound <= clamp.high)) break;
+      if (std::isnan(bound) || bound < clamp.low || bound > clamp.high) break;
       (outer.op() == min ? clamp.high : clamp.low) = bound;
       clamp.value = outer.source(1 - side);
     }

@@ -215,15 +215,17 @@ class Planner {
   }
 
   bool take(const Instruction& instruction, std::span<const Entry> entries) {
-    const auto operands = cheapest_operands(instruction, entries);
-    if (!operands) return false;
-    Cost saving = -context_.costs.ordinary - operands->second;
+    Cost saving = -context_.costs.ordinary;
     std::size_t last_addend = 0;
     for (const Entry& entry : entries) {
       saving += entry.item->worth;
       last_addend = std::max(last_addend, entry.item->addend);
     }
-    if (saving <= 0 && !context_.settings.eager) return false;
+    const auto pays = [&] { return saving > 0 || context_.settings.eager; };
+    const auto operands = pays() ? cheapest_operands(instruction, entries) : std::nullopt;
+    if (!operands) return false;
+    saving -= operands->second;
+    if (!pays()) return false;
     for (const Entry& entry : entries) entry.item->is_taken = true;
     plan_.groups.push_back(
         {instruction.op, operands->first, entries[0].scale, last_addend, entries[0].item->term.kind == Kind::Distance});

@@ -2,8 +2,6 @@
 
 #include "compiler/nir/sums/accumulators.h"
 
-#include "compiler/analysis/loops.h"
-
 #include <algorithm>
 
 #include "compiler/analysis/halves.h"

@@ -44,7 +44,8 @@ void add_narrow_products(const Group& group, Scalar half) {
     const Value a = convert(c.input({U8, 4}), half), b = convert(c.input({U8, 4}), half);
     const Value products = convert(a * b, I32);
     c.output(products[0] + products[1] + products[2] + products[3]);
-    half == U16&& c.chip.has_dot_products() ? c.expect("v_dot4_u32_u8") : c.forbid("v_dot4*");
+    c.expect(half == U16 && c.chip.has_dot_products() ? "v_dot4_u32_u8" : "v_*");
+    if (half == I16) c.forbid("v_dot4*");
   });
 }
 
