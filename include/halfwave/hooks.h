@@ -48,7 +48,7 @@ const struct halfwave_options* halfwave_options_for_chip(struct halfwave_instanc
                                                          const struct ac_compiler_info* info);
 const char* halfwave_driver_info(const struct halfwave_instance* instance, const struct halfwave_options* options);
 
-/* For the next four hooks, which see one `mesa_shader_stage` of a SPIR-V module. */
+/* For the next five hooks, which see one `mesa_shader_stage` of a SPIR-V module. */
 const struct halfwave_options* halfwave_options_for_module(const struct halfwave_options* options,
                                                            const uint32_t* words, size_t word_count, unsigned stage,
                                                            bool invariant_geometry);
@@ -65,6 +65,9 @@ void halfwave_before_matrix_product(const struct halfwave_options* options, stru
 
 void halfwave_after_spirv(const struct halfwave_options* options, struct nir_shader* nir, const uint32_t* words,
                           size_t word_count);
+
+/* Once its variables are values, and before any constant is folded. */
+void halfwave_after_ssa(const struct halfwave_options* options, struct nir_shader* nir);
 
 /* For NIR's unsigned range analysis: our `nir_op`s, bounded by their sources' bounds. */
 bool halfwave_has_upper_bound(unsigned op);

@@ -41,7 +41,12 @@ void halfwave_after_spirv(const halfwave_options* options, nir_shader* nir, cons
   if (options->is_for_invariance()) halfwave::note_invariant_results(nir);
 }
 
-// The wave size is not chosen yet, and nothing at these two points depends on it.
+// At these three points the wave size is not chosen yet. The largest is the one that RADV prefers.
+void halfwave_after_ssa(const halfwave_options* options, nir_shader* nir) {
+  const halfwave_stage stage{options, nir, nir->info.max_subgroup_size, true};
+  if (options) halfwave::run_nir_passes(stage, halfwave::Point::AfterSsa);
+}
+
 void halfwave_before_unrolling(const halfwave_options* options, nir_shader* nir, bool optimize) {
   const halfwave_stage stage{options, nir, nir->info.max_subgroup_size, optimize};
   if (options) halfwave::run_nir_passes(stage, halfwave::Point::BeforeUnrolling);

@@ -69,6 +69,7 @@ constexpr unsigned kSimplify = kFoldConstants | kMergeRepeats;
 constexpr bool kComputeOnly = true;
 
 constexpr auto kSteps = std::to_array<Step>({
+    {AfterSsa, kRelaxPass, widen_hopeless_relaxations, kNothing},
     {BeforeUnrolling, kLoopsPass, count_trips, kNothing, kComputeOnly},
     {BeforeUnrolling, kLoopsPass, settle_branches, kNothing, kComputeOnly},
     {BeforeUnrolling, kBytesPass, permute_constant_tables, kNothing, kComputeOnly},

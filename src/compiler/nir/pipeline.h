@@ -12,7 +12,15 @@
 namespace halfwave {
 
 // Where a pass runs. All but the first two are in radv_postprocess_nir.
-enum class Point { BeforeUnrolling, AfterUnrolling, BeforeAlgebraic, AfterAlgebraic, AfterVectorize, AfterMoves };
+enum class Point {
+  AfterSsa,
+  BeforeUnrolling,
+  AfterUnrolling,
+  BeforeAlgebraic,
+  AfterAlgebraic,
+  AfterVectorize,
+  AfterMoves
+};
 
 void run_nir_passes(const halfwave_stage& stage, Point point);
 

@@ -6,6 +6,7 @@
 
 #include "compiler/analysis/disjoint_sets.h"
 #include "compiler/analysis/lanes.h"
+#include "compiler/analysis/loops.h"
 #include "compiler/spirv/GLSL.std.450.h"
 #include "compiler/spirv/spirv.h"
 
@@ -28,6 +29,9 @@ constexpr std::array kExtendedOpcodes = {GLSLstd450FAbs,   GLSLstd450FMin, GLSLs
 constexpr unsigned kF32Modes = FLOAT_CONTROLS_DENORM_PRESERVE_FP32 | FLOAT_CONTROLS_DENORM_FLUSH_TO_ZERO_FP32 |
                                FLOAT_CONTROLS_ROUNDING_MODE_RTE_FP32 | FLOAT_CONTROLS_ROUNDING_MODE_RTZ_FP32;
 
+// One part in this many. The optimiser finds less in f16, behind the conversions.
+constexpr Cost kLeastGain = 16;
+
 constexpr Refusal kTooShort{"converting its inputs and results would cost more than f16 saves",
                             "keep longer computations in mediump vectors, or store their inputs as f16"};
 
@@ -38,6 +42,8 @@ struct Region {
   bool is_only_relaxed = true;
   bool has_relaxed_input = false;
   Cost narrow_cost = 0;
+  // The part of that which may_vanish().
+  Cost doubtful_cost = 0;
   Cost wide_cost = 0;
 };
 
@@ -63,12 +69,26 @@ void for_each_half_source(nir_instr* instr, Visit visit) {
   nir_foreach_src(instr, visit_src, &visit);
 }
 
+// A conversion that NIR has yet to take out of its loop, or through a phi.
+bool may_vanish(Lane conversion) {
+  if (conversion.op() == nir_op_f2fmp) {
+    const Lane source = conversion.source(0);
+    return nir_def_is_phi(source.def) || loop_depth(source.instr()->block) < loop_depth(conversion.instr()->block);
+  }
+  nir_foreach_use (use, conversion.def) {
+    if (conversion.op() == nir_op_f2f32 && nir_src_parent_instr(use)->type == nir_instr_type_phi) return true;
+  }
+  return false;
+}
+
 void add_costs(const Costs& costs, Region& region, nir_def* def) {
   const Lane lane{def};
-  const Cost weight = block_weight(lane.instr()->block), width = def->num_components;
+  const Cost weight = block_weight(lane.instr()->block),
+             width = lane.alu() ? std::max(def->num_components, nir_op_infos[lane.op()].input_sizes[0])
+                                : def->num_components;
   if (lane.op() == nir_op_f2fmp) {
     region.has_relaxed_input = true;
-    region.narrow_cost += Costs::shared_by_two(weight * width * costs.ordinary);
+    if (!lane.source(0).is_constant()) region.narrow_cost += Costs::shared_by_two(weight * width * costs.ordinary);
   } else if (lane.op() == nir_op_f2f32) {
     region.narrow_cost += weight * width * costs.ordinary;
   } else if (lane.alu() && !is_move(lane.instr()) && lane.op() != nir_op_fneg && lane.op() != nir_op_fsat) {
@@ -110,7 +130,10 @@ std::vector<Region> find_regions(const PassContext& context) {
       regions.emplace_back();
     }
     regions[index].defs.push_back(def);
-    add_costs(context.costs, regions[index], def);
+    Region& region = regions[index];
+    const Cost before = region.narrow_cost;
+    add_costs(context.costs, region, def);
+    if (may_vanish({def})) region.doubtful_cost += region.narrow_cost - before;
   }
   for (const unsigned index : native) {
     if (region_of[sets.find(index)] >= 0) regions[region_of[sets.find(index)]].is_only_relaxed = false;
@@ -140,19 +163,8 @@ void widen(nir_def* def) {
   if (def->bit_size == 16) def->bit_size = 32;
 }
 
-}  // namespace
-
-bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
-               unsigned spirv_opcode, unsigned extended_opcode) {
-  const bool is_listed = spirv_opcode == SpvOpExtInst
-                             ? std::ranges::count(kExtendedOpcodes, static_cast<GLSLstd450>(extended_opcode))
-                             : std::ranges::count(kCoreOpcodes, static_cast<SpvOp>(spirv_opcode));
-  return is_listed && options.settings.is_fast() && options.settings.runs(kRelaxPass) &&
-         options.chip.has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
-         builder.fp_math_ctrl == nir_fp_fast_math && !(builder.shader->info.float_controls_execution_mode & kF32Modes);
-}
-
-bool widen_unprofitable_relaxations(const PassContext& context) {
+// Returns whether anything is relaxed.
+bool join_relaxed_operations(const PassContext& context) {
   if (!context.settings.is_fast()) return false;
   bool any = false;
   for_each_alu_lane(context.impl, [&](Lane lane) {
@@ -165,6 +177,36 @@ bool widen_unprofitable_relaxations(const PassContext& context) {
   nir_progress(true, context.impl, nir_metadata_control_flow);
   NIR_PASS(_, context.nir, nir_opt_copy_prop);
   NIR_PASS(_, context.nir, nir_opt_dce);
+  NIR_PASS(_, context.nir, nir_opt_cse);
+  return true;
+}
+
+}  // namespace
+
+bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
+               unsigned spirv_opcode, unsigned extended_opcode) {
+  const bool is_listed = spirv_opcode == SpvOpExtInst
+                             ? std::ranges::count(kExtendedOpcodes, static_cast<GLSLstd450>(extended_opcode))
+                             : std::ranges::count(kCoreOpcodes, static_cast<SpvOp>(spirv_opcode));
+  return is_listed && options.settings.is_fast() && options.settings.runs(kRelaxPass) &&
+         options.chip.has_packed_math() && glsl_get_base_type(result_type) == GLSL_TYPE_FLOAT &&
+         builder.fp_math_ctrl == nir_fp_fast_math && !(builder.shader->info.float_controls_execution_mode & kF32Modes);
+}
+
+bool widen_hopeless_relaxations(const PassContext& context) {
+  if (context.settings.eager || !join_relaxed_operations(context)) return false;
+  nir_metadata_require(context.impl, nir_metadata_block_index);
+  for (const Region& region : find_regions(context)) {
+    const bool may_pay = region.narrow_cost - region.doubtful_cost < region.wide_cost - region.wide_cost / kLeastGain;
+    if (!region.has_relaxed_input || !region.is_only_relaxed || may_pay) continue;
+    context.missed(Rule::Relax, nir_def_instr(region.defs.back()), kTooShort);
+    std::ranges::for_each(region.defs, widen);
+  }
+  return true;
+}
+
+bool widen_unprofitable_relaxations(const PassContext& context) {
+  if (!join_relaxed_operations(context)) return false;
   nir_metadata_require(context.impl, nir_metadata_divergence);
   const bool is_plain = context.settings.attempt && context.settings.attempt->is_plain;
   for (const Region& region : find_regions(context)) {

@@ -17,6 +17,9 @@ inline constexpr PassName kRelaxPass{"relax", "RelaxedPrecision as f16 (mode fas
 bool may_relax(const halfwave_options& options, const nir_builder& builder, const glsl_type* result_type,
                unsigned spirv_opcode, unsigned extended_opcode);
 
+// Before constants are rounded to f16, so that what goes back now is as if it had never been relaxed.
+bool widen_hopeless_relaxations(const PassContext& context);
+// Once the shader is optimised.
 bool widen_unprofitable_relaxations(const PassContext& context);
 
 }  // namespace halfwave
