@@ -107,7 +107,7 @@ void add_columns(const Group& group) {
 // Four rows of products on the sums of quads. The lanes of a quad may differ in what they carry, or in a factor.
 void add_rows_of_sums(const Group& group, std::string_view name, bool splits_once, unsigned lanes_per_factor) {
   group.add_per_wave(name, [=](CaseBuilder& c) {
-    const Value data = c.input({U32, 4}), own = c.invocation() & (c.program.workgroup_size - 1);
+    const Value data = c.input({U32, 4}), own = c.invocation() - c.group_start();
     const Value factor = own >> std::countr_zero(lanes_per_factor) | 0x10000000, skips = splits_once ? own : own >> 2;
     const auto body = [&](Value pass, const Values& carried) {
       return c.branch(less_equal(skips & 1, pass + (c.group_start() >> 8)), carried, [&] {
