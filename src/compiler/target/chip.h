@@ -21,6 +21,8 @@ struct Chip {
   // Vega10's v_mad_mix is unfused and flushes denormals, so ACO does not use it.
   bool has_fused_mix() const { return info.has_fma_mix; }
   bool has_dot2_f32() const { return info.has_accelerated_dot_product; }
+  // Even x + -x may leave a rest there, so a sum without products is better added.
+  bool dot2_misses_zero() const { return level >= GFX11; }
   bool has_integer_dots() const { return info.has_accelerated_dot_product; }
   // GFX11 trades the dot products of 16-bit integers for those with one signed factor.
   bool has_mixed_dots() const { return has_integer_dots() && level >= GFX11; }

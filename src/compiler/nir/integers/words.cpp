@@ -166,7 +166,7 @@ class WordPacker {
       std::optional<Polynomial> sum = doubled(bytes.values[i]);
       if (!sum || sum->terms.size() != 2 || (sum->constant & ~1) != 0 || !is_only_packed(bytes.values[i]))
         return nullptr;
-      std::ranges::sort(sum->terms, {}, &Term::slices);
+      std::ranges::sort(sum->terms, {}, [](const Term& term) { return term.slices[0]; });
       for (unsigned side = 0; side < 2; side++) {
         const auto& [kind, slices, coefficient] = sum->terms[side];
         if (kind != Term::Kind::Single || coefficient != 1 || slices[0].width != 8 || slices[0].is_signed ||

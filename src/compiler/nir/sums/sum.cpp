@@ -233,14 +233,14 @@ void find_twins(const PassContext& context, std::span<Sum> sums) {
   }
 }
 
-Pairing pair_terms(const PassContext& context, const Sum& sum) {
+Pairing pair_terms(const PassContext& context, const Sum& sum, bool only_products) {
   // By the factors' homes, whether it is a product, and the half of its first factor.
   std::map<std::tuple<std::array<Home, 2>, bool, bool>, Candidate> waiting;
   std::vector<bool> paired(sum.terms.size());
   Pairing pairing;
   for (const Term& term : sum.terms) {
     const std::optional<Candidate> candidate = as_candidate(context, term);
-    if (!candidate) continue;
+    if (!candidate || (only_products && !term.second)) continue;
     const bool upper = candidate->factors[0].half.is_upper(), is_product = static_cast<bool>(term.second);
     const auto partner = waiting.extract({candidate->homes, is_product, !upper});
     if (!partner) {

@@ -71,6 +71,6 @@ struct Pairing {
   std::vector<const Term*> singles;
 };
 
-Pairing pair_terms(const PassContext& context, const Sum& sum);
+Pairing pair_terms(const PassContext& context, const Sum& sum, bool only_products);
 
 }  // namespace halfwave::sums

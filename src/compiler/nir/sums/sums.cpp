@@ -164,7 +164,7 @@ class SumPairer {
 
   Plan make_plan(const Sum& sum, Method method, bool may_carry) const {
     const bool is_dot2 = method == Method::Dot2, is_f16 = sum.result.bits() == 16;
-    Plan plan{method, sums::pair_terms(context_, sum), std::nullopt};
+    Plan plan{method, sums::pair_terms(context_, sum, is_dot2 && context_.chip.dot2_misses_zero()), std::nullopt};
     const std::vector<TermPair>& pairs = plan.pairing.pairs;
     if (pairs.empty()) return plan;
     if (may_carry) find_accumulator(sum, plan);
